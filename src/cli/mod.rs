@@ -1,0 +1,69 @@
+//! Arguments, progress and exit codes. The only module that prints.
+
+mod demo;
+mod devices;
+mod doctor;
+mod record;
+mod replay;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Turns a phone screen recording into an editable script and replays it on any device.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Convert a bundled recording and replay it on Chromium; needs no device
+    Demo(demo::Args),
+    /// Replay a script or a recording on a device
+    Replay(replay::Args),
+    /// Record an Android device's screen and convert the recording
+    Record(record::Args),
+    /// List the targets that are available
+    Devices(devices::Args),
+    /// Check the set-up, or a device, and say how to mend it
+    Doctor(doctor::Args),
+}
+
+/// How a command that could run came out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    /// Exit 0.
+    Yes,
+    /// Exit 1.
+    No,
+}
+
+/// Runs the command line. A command that could not run prints one line and exits 2.
+pub fn run() -> ExitCode {
+    match dispatch(Cli::parse().command) {
+        Ok(Answer::Yes) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        Err(error) => {
+            eprintln!("reenact: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(command: Command) -> anyhow::Result<Answer> {
+    ctrlc::set_handler(|| {
+        if reenact::interrupt::request() {
+            std::process::exit(130);
+        }
+    })?;
+    match command {
+        Command::Demo(args) => demo::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Record(args) => record::run(args),
+        Command::Devices(args) => devices::run(args),
+        Command::Doctor(args) => doctor::run(args),
+    }
+}

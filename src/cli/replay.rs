@@ -1,0 +1,10 @@
+//! `reenact replay`.
+
+use super::Answer;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> anyhow::Result<Answer> {
+    anyhow::bail!("`replay` is not built yet")
+}

@@ -1,0 +1,7 @@
+//! The `reenact` command.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

@@ -1,0 +1,1 @@
+//! Run result → terminal text and JSON.

@@ -1,0 +1,1 @@
+//! The step model and its YAML and JSON forms.
