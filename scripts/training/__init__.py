@@ -1,0 +1,1 @@
+"""Training of the touch-indicator networks on synthetic clips."""
