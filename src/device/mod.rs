@@ -8,6 +8,8 @@ use crate::geometry::{Rotation, Screen};
 use crate::picture::Picture;
 use crate::touch::TouchPlan;
 
+pub use crate::script::Key;
+
 /// Why a target could not do what was asked. Each message is one line: the cause, then the next step.
 #[derive(Debug, thiserror::Error)]
 pub enum DeviceError {
@@ -20,22 +22,6 @@ pub enum DeviceError {
     /// The target, or the route to it, cannot do this at all.
     #[error("{0}")]
     Unsupported(String),
-}
-
-/// A key that is not text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Key {
-    Back,
-    Home,
-    Recents,
-    Enter,
-    Delete,
-    Tab,
-    Escape,
-    Menu,
-    VolumeUp,
-    VolumeDown,
 }
 
 /// One thing to do on a target.

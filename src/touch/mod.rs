@@ -1,8 +1,13 @@
-//! A gesture in a target's pixels → timed multi-finger frames, which every backend plays.
+//! A gesture in fractions of the screen → timed multi-finger frames, which every backend plays.
+
+pub mod evdev;
+mod shape;
 
 use std::time::Duration;
 
 use crate::geometry::DevicePoint;
+
+pub use shape::{MAX_FINGERS, RecordedScreen, Release, Stroke, Touch, Waypoint};
 
 /// What a finger does in one frame.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

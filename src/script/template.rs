@@ -1,0 +1,84 @@
+//! Text with `${NAME}` variables → the text to type or to look for.
+
+use std::str::FromStr;
+
+use super::Variables;
+
+/// Text in which `${NAME}` stands for a variable and `$${` for a plain `${`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Template(String);
+
+/// A variable that has no value.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("the variable {0} has no value; give it with --var {0}=VALUE")]
+pub struct MissingVariable(pub String);
+
+enum Piece<'a> {
+    Text(&'a str),
+    Variable(&'a str),
+}
+
+impl Template {
+    /// Exactly `text`, whatever it holds.
+    pub fn literal(text: &str) -> Self {
+        Self(text.replace("${", "$${"))
+    }
+
+    /// The text as a script spells it, with its variables' names and never their values.
+    pub fn source(&self) -> &str {
+        &self.0
+    }
+
+    /// The text with each variable's value in its place. Values are not expanded in turn.
+    pub fn expand(&self, variables: &Variables) -> Result<String, MissingVariable> {
+        split(&self.0)
+            .expect("a template is checked when it is made")
+            .into_iter()
+            .map(|piece| match piece {
+                Piece::Text(text) => Ok(text),
+                Piece::Variable(name) => variables
+                    .get(name)
+                    .map(String::as_str)
+                    .ok_or_else(|| MissingVariable(name.to_owned())),
+            })
+            .collect()
+    }
+
+    /// Whether `name` can name a variable: letters, digits and `_`, and no digit first.
+    pub fn is_name(name: &str) -> bool {
+        name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    }
+}
+
+impl FromStr for Template {
+    type Err = String;
+
+    fn from_str(source: &str) -> Result<Self, String> {
+        match split(source) {
+            Some(_) => Ok(Self(source.to_owned())),
+            None => Err("`${` must begin a variable such as ${NAME}; \
+                         write `$${` for the characters themselves"
+                .to_owned()),
+        }
+    }
+}
+
+/// `None` when a `${` begins no variable.
+fn split(mut rest: &str) -> Option<Vec<Piece<'_>>> {
+    let mut pieces = Vec::new();
+    while let Some((before, after)) = rest.split_once("${") {
+        if let Some(before) = before.strip_suffix('$') {
+            pieces.extend([Piece::Text(before), Piece::Text("${")]);
+            rest = after;
+        } else {
+            let (name, after) = after
+                .split_once('}')
+                .filter(|(name, _)| Template::is_name(name))?;
+            pieces.extend([Piece::Text(before), Piece::Variable(name)]);
+            rest = after;
+        }
+    }
+    pieces.push(Piece::Text(rest));
+    Some(pieces)
+}

@@ -1,0 +1,1 @@
+//! Timed frames → Linux multi-touch events.

@@ -1,0 +1,3 @@
+reenact: 1
+app: "a; reboot"
+steps: []

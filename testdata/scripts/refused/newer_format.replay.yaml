@@ -1,0 +1,3 @@
+reenact: 2
+steps:
+  - shake: hard

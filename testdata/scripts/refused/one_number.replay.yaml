@@ -1,0 +1,5 @@
+reenact: 1
+steps:
+  - key: back
+  - tap: "OK"
+    at: [50%]

@@ -1,0 +1,5 @@
+reenact: 1
+steps:
+  - key: back
+  - tap: [5%, 5%]
+    optinal: true

@@ -1,0 +1,4 @@
+reenact: 1
+steps:
+  - key: back
+  - shell: "rm -rf /"
