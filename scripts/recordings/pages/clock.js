@@ -1,0 +1,61 @@
+// Loaded before the page: its timers and animations move only when the generator steps them.
+window.stage = (() => {
+  let now = 0, lastTimer = 0, scroller = null, scrolledAt = 0;
+  const timers = new Map(), births = new WeakMap();
+
+  window.setTimeout = (action, delay = 0) => (timers.set(++lastTimer, {action, due: now + delay}), lastTimer);
+  window.clearTimeout = id => timers.delete(id);
+  Object.defineProperty(Event.prototype, "timeStamp", {get: () => now});
+  const nextFrame = () => new Promise(requestAnimationFrame);
+
+  function stepAnimations() {
+    const animations = document.getAnimations().filter(animation => animation.playState !== "finished");
+    for (const animation of animations) {
+      if (!births.has(animation)) births.set(animation, now);
+      const age = now - births.get(animation);
+      if (age >= animation.effect.getComputedTiming().endTime) animation.finish();
+      else { animation.pause(); animation.currentTime = age; }
+    }
+    return animations.length > 0;
+  }
+
+  return {
+    /** Moves the clock to `time` ms; true when the picture may have changed. */
+    step(time) {
+      let changed = stepAnimations();
+      now = time;
+      for (const [id, timer] of timers) {
+        if (timer.due > now) continue;
+        timers.delete(id);
+        timer.action();
+        changed = true;
+      }
+      return stepAnimations() || changed;
+    },
+
+    /** The scroll position of the list that a finger at (x, y) would scroll, or null. */
+    grab(x, y) {
+      scroller = document.elementFromPoint(x, y);
+      while (scroller && getComputedStyle(scroller).overflowY !== "auto") scroller = scroller.parentElement;
+      if (scroller) scroller.onscroll = () => scrolledAt = Date.now();
+      return scroller?.scrollTop ?? null;
+    },
+
+    /** Waits for that list to stop; gives its position and the wall-clock second of its last move. */
+    async rest() {
+      for (let still = 0, seen; still < 20; seen = scrolledAt, await nextFrame()) still = seen === scrolledAt ? still + 1 : 0;
+      return [scroller.scrollTop, scrolledAt / 1000];
+    },
+
+    scroll(top) { scroller.scrollTop = top; },
+
+    /** The boxes [x, y, width, height] of the matches that a finger can reach. */
+    boxes: selector => [...document.querySelectorAll(selector)].flatMap(element => {
+      const {x, y, width, height} = element.getBoundingClientRect();
+      const reachable = [.2, .8].every(part => element.contains(document.elementFromPoint(x + width / 2, y + height * part)));
+      return reachable ? [[x, y, width, height]] : [];
+    }),
+
+    nextFrame,
+  };
+})();
