@@ -10,7 +10,7 @@ from .stage import SCREEN
 
 
 class Viewport(NamedTuple):
-    """The screen's rectangle in the picture; `turned` when it lies on its side, top to the right."""
+    """The screen's place in the picture; `turned` when it lies on its side, top to the right."""
 
     x: int
     y: int

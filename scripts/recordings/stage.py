@@ -72,7 +72,7 @@ def _event(touch: Touch) -> dict[str, Any]:
 
 
 def _scroll_curve(stroke: Stroke, distance: float, coast: float) -> Callable[[float], float]:
-    """Time → dp scrolled: with the finger, then slowing from its speed to a stop `coast` s later."""
+    """Time → dp scrolled: with the finger, then slowing from its speed to rest in `coast` s."""
     lift = stroke.times[-1]
 
     def dragged(at: float) -> float:

@@ -6,7 +6,7 @@ import json
 import math
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -61,7 +61,7 @@ class Recording:
         return video
 
 
-def _one_item_a_line(facts: dict[str, object]) -> str:
+def _one_item_a_line(facts: Mapping[str, object]) -> str:
     def text(key: str, value: object) -> str:
         if key in ("gestures", "viewports") and isinstance(value, list):
             return "[\n" + ",\n".join(f"    {json.dumps(item)}" for item in value) + "\n  ]"
