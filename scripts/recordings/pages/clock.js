@@ -13,7 +13,8 @@ window.stage = (() => {
     for (const animation of animations) {
       if (!births.has(animation)) births.set(animation, now);
       const age = now - births.get(animation);
-      if (age >= animation.effect.getComputedTiming().endTime) animation.finish();
+      // A hair short of its end, a paused animation drops off the list and would never finish.
+      if (age + .1 >= animation.effect.getComputedTiming().endTime) animation.finish();
       else { animation.pause(); animation.currentTime = age; }
     }
     return animations.length > 0;
