@@ -1,14 +1,36 @@
 //! An Android phone or emulator, reached through the adb server.
+//!
+//! [`Phone`] is the [`Device`](super::Device). `docs/android.md` describes the routes that touches take.
 
+mod capture;
+mod connection;
+mod crashes;
+mod display;
+mod evdev;
+mod hierarchy;
+mod input;
+mod phone;
+mod process;
 mod route;
+mod scrcpy;
+mod self_test;
+mod server;
+mod touchscreen;
+mod uinput;
+mod window;
 
 use std::path::PathBuf;
-use std::time::Instant;
 
+pub(crate) use connection::{Connection, SCRATCH_FOLDER, Undo, words};
+pub(crate) use display::Viewport;
+pub use phone::Phone;
+pub(crate) use process::{Process, Waited};
 pub use route::Route;
-
-use super::{Action, Capture, Description, Device, DeviceError};
-use crate::geometry::Screen;
+pub use scrcpy::find_scrcpy_server;
+pub use self_test::{Finding, Health, self_test};
+pub use server::{Listed, list_devices};
+pub(crate) use touchscreen::Touchscreen;
+pub(crate) use window::wake;
 
 /// Which phone to open, and how. Build it with `..Options::default()`.
 #[derive(Debug, Clone, Default)]
@@ -25,50 +47,27 @@ pub struct Options {
     pub scrcpy_server: Option<PathBuf>,
 }
 
-/// One line of the adb server's device list.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
-pub struct Listed {
-    /// What `--device` takes.
-    pub serial: String,
-    /// adb's word for its state; `device` means ready.
-    pub state: String,
-    /// Its model, when adb knows it.
-    pub model: Option<String>,
+/// The text between the first `open` and the next `close`, or the end when there is none.
+pub(crate) fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
+    text.split_once(open)?.1.split(close).next()
 }
 
-/// The devices that the adb server knows, ready or not.
-pub fn list_devices(_options: &Options) -> Result<Vec<Listed>, DeviceError> {
-    Err(unbuilt())
+/// Every whole number in `text`, in order.
+fn numbers(text: &str) -> Vec<i32> {
+    text.split(|c: char| !c.is_ascii_digit() && c != '-')
+        .filter_map(|word| word.parse().ok())
+        .collect()
 }
 
-fn unbuilt() -> DeviceError {
-    DeviceError::Unsupported("adb is not built yet".into())
-}
-
-/// An Android device.
-pub struct Phone {}
-
-impl Phone {
-    /// Connects, wakes the screen and picks the route for touches.
-    pub fn open(_options: &Options) -> Result<Self, DeviceError> {
-        Err(unbuilt())
-    }
-}
-
-impl Device for Phone {
-    fn describe(&self) -> Description {
-        unreachable!()
-    }
-    fn screen(&mut self) -> Result<Screen, DeviceError> {
-        Err(unbuilt())
-    }
-    fn check(&self, _: &Action) -> Result<(), DeviceError> {
-        Err(unbuilt())
-    }
-    fn look(&mut self, _: Instant) -> Result<Capture, DeviceError> {
-        Err(unbuilt())
-    }
-    fn perform(&mut self, _: &Action) -> Result<(), DeviceError> {
-        Err(unbuilt())
-    }
+/// The line of a command's output that best says what went wrong.
+pub(crate) fn complaint(output: &str) -> &str {
+    let lines = || output.lines().map(str::trim).filter(|l| !l.is_empty());
+    let names_a_cause = |line: &&str| {
+        let line = line.to_lowercase();
+        line.contains("exception:") || line.contains("error:")
+    };
+    lines()
+        .find(names_a_cause)
+        .or_else(|| lines().next_back())
+        .unwrap_or("it gave no reason")
 }
