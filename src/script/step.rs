@@ -111,6 +111,24 @@ pub enum Key {
     VolumeDown,
 }
 
+impl Key {
+    /// Its number in Android's `KeyEvent`.
+    pub fn android_code(self) -> u32 {
+        match self {
+            Self::Home => 3,
+            Self::Back => 4,
+            Self::VolumeUp => 24,
+            Self::VolumeDown => 25,
+            Self::Tab => 61,
+            Self::Enter => 66,
+            Self::Delete => 67,
+            Self::Menu => 82,
+            Self::Escape => 111,
+            Self::Recents => 187,
+        }
+    }
+}
+
 /// Which way up the screen is, whatever the device's natural orientation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

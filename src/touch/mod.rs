@@ -1,12 +1,15 @@
 //! A gesture in fractions of the screen → timed multi-finger frames, which every backend plays.
 
+mod compile;
 pub mod evdev;
 mod shape;
+mod track;
 
 use std::time::Duration;
 
 use crate::geometry::DevicePoint;
 
+pub use compile::Mapping;
 pub use shape::{MAX_FINGERS, RecordedScreen, Release, Stroke, Touch, Waypoint};
 
 /// What a finger does in one frame.
@@ -67,4 +70,11 @@ pub struct TouchPlan {
     pub intent: Intent,
     /// Its frames in time order. The first is at zero, and every finger has lifted after the last.
     pub frames: Vec<TouchFrame>,
+}
+
+impl TouchPlan {
+    /// From the first finger down to the last finger up.
+    pub fn duration(&self) -> Duration {
+        self.frames.last().map_or(Duration::ZERO, |frame| frame.at)
+    }
 }

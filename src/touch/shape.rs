@@ -22,19 +22,22 @@ pub struct RecordedScreen {
 }
 
 impl RecordedScreen {
+    /// Pixels in one dp.
+    pub fn px_per_dp(&self) -> f32 {
+        let assumed = self.width.min(self.height) as f32 / ASSUMED_SHORT_SIDE_DP;
+        self.density.map_or(assumed, |dpi| dpi / BASE_DENSITY)
+    }
+
     /// Width and height in dp, when the screen is held in landscape or in portrait.
     pub fn size_dp(&self, landscape: bool) -> [f32; 2] {
         let short = self.width.min(self.height) as f32;
         let long = self.width.max(self.height) as f32;
-        let px_per_dp = self
-            .density
-            .map_or(short / ASSUMED_SHORT_SIDE_DP, |dpi| dpi / BASE_DENSITY);
         if landscape {
             [long, short]
         } else {
             [short, long]
         }
-        .map(|px| px / px_per_dp)
+        .map(|px| px / self.px_per_dp())
     }
 }
 
