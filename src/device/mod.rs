@@ -1,6 +1,10 @@
 //! The targets that a script replays on, behind one small trait.
 
 pub mod adb;
+pub mod chrome;
+mod open;
+mod web;
+pub mod webdriver;
 
 use std::time::{Duration, Instant};
 
@@ -9,6 +13,7 @@ use crate::picture::Picture;
 use crate::touch::TouchPlan;
 
 pub use crate::script::Key;
+pub use open::{OpenOptions, open};
 
 /// Why a target could not do what was asked. Each message is one line: the cause, then the next step.
 #[derive(Debug, thiserror::Error)]

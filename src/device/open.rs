@@ -1,0 +1,95 @@
+//! What the user wrote after `--device` → an open target.
+
+use std::path::PathBuf;
+
+use super::{Device, DeviceError, adb, chrome, webdriver};
+
+/// Settings for each kind of target. Build it with `..OpenOptions::default()`.
+#[derive(Debug, Clone, Default)]
+pub struct OpenOptions {
+    /// For Android devices. A serial in the target's name outranks the one here.
+    pub adb: adb::Options,
+    /// For `chrome:URL`.
+    pub chrome: chrome::Options,
+    /// For `webdriver:URL`: a JSON file of capabilities.
+    pub capabilities: Option<PathBuf>,
+    /// For `webdriver:URL` with a browser: the page to start on.
+    pub page: Option<String>,
+}
+
+/// Opens `SERIAL`, `chrome:URL` or `webdriver:URL`; with `None`, the only adb device.
+///
+/// A setting that the target would ignore is refused. Errors never repeat a URL's credentials.
+pub fn open(target: Option<&str>, options: &OpenOptions) -> Result<Box<dyn Device>, DeviceError> {
+    let kind = Kind::of(target)?;
+    refuse_stray_settings(&kind, options)?;
+    Ok(match kind {
+        Kind::Adb(serial) => Box::new(adb::Phone::open(&adb::Options {
+            serial: serial.map(str::to_owned).or(options.adb.serial.clone()),
+            ..options.adb.clone()
+        })?),
+        Kind::Chrome(url) => Box::new(chrome::Browser::open(url, &options.chrome)?),
+        Kind::WebDriver(url) => {
+            let file = options.capabilities.as_deref().ok_or_else(|| {
+                DeviceError::NotSent(
+                    "a WebDriver target needs capabilities; give them with --capabilities FILE.json"
+                        .to_owned(),
+                )
+            })?;
+            let capabilities = webdriver::read_capabilities(file)?;
+            Box::new(webdriver::Session::open(
+                url,
+                capabilities,
+                options.page.as_deref(),
+            )?)
+        }
+    })
+}
+
+enum Kind<'a> {
+    Adb(Option<&'a str>),
+    Chrome(&'a str),
+    WebDriver(&'a str),
+}
+
+impl<'a> Kind<'a> {
+    fn of(target: Option<&'a str>) -> Result<Self, DeviceError> {
+        let Some(target) = target else {
+            return Ok(Self::Adb(None));
+        };
+        match target.split_once(':').unwrap_or((target, "")) {
+            ("chrome", url) => Ok(Self::Chrome(url)),
+            ("webdriver", url) => Ok(Self::WebDriver(url)),
+            // A mistyped URL may hold a password, so it must not reach adb's "not found" message.
+            _ if target.contains(['/', '@']) => Err(DeviceError::NotSent(
+                "--device takes an adb serial, chrome:URL or webdriver:URL; \
+                 put chrome: or webdriver: before a URL"
+                    .to_owned(),
+            )),
+            _ => Ok(Self::Adb(Some(target))),
+        }
+    }
+}
+
+fn refuse_stray_settings(kind: &Kind<'_>, options: &OpenOptions) -> Result<(), DeviceError> {
+    let android = (matches!(kind, Kind::Adb(_)), "an Android device");
+    let chrome = (matches!(kind, Kind::Chrome(_)), "--device chrome:URL");
+    let webdriver = (matches!(kind, Kind::WebDriver(_)), "--device webdriver:URL");
+    let settings = [
+        ("--inject", options.adb.inject.is_some(), android),
+        ("--display", options.adb.display.is_some(), android),
+        ("--screen", options.chrome.screen.is_some(), chrome),
+        ("--page-errors", options.chrome.errors_are_crashes, chrome),
+        ("--capabilities", options.capabilities.is_some(), webdriver),
+        ("--page", options.page.is_some(), webdriver),
+    ];
+    match settings
+        .iter()
+        .find(|(_, given, (fits, _))| *given && !fits)
+    {
+        Some((flag, _, (_, owner))) => Err(DeviceError::NotSent(format!(
+            "{flag} applies only to {owner}; leave it out or choose that target"
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,76 @@
+//! What the Chromium and WebDriver targets share: page addresses, screenshots and typed text.
+
+use std::path::Path;
+use std::time::Duration;
+
+use base64::Engine;
+use serde_json::Value;
+use url::Url;
+
+use super::{Capture, DeviceError};
+
+/// The long-press timeout of browsers and of iOS, and the longest default that Android has had.
+pub(super) const LONG_PRESS: Duration = Duration::from_millis(500);
+
+/// A JavaScript expression for the text that a page shows, its fields' contents included.
+pub(super) const PAGE_TEXT: &str = "[document.body?.innerText ?? '', \
+    ...[...document.querySelectorAll('input, textarea')] \
+    .filter(field => !['password', 'checkbox', 'radio'].includes(field.type)) \
+    .filter(field => field.checkVisibility?.({visibilityProperty: true}) ?? field.offsetParent) \
+    .map(field => field.value)].join('\\n')";
+
+/// Reads an `http`, `https` or `file` URL, or the path of a file that exists.
+pub(super) fn page_url(text: &str) -> Result<Url, DeviceError> {
+    let as_url = Url::parse(text).ok();
+    let as_file = || Url::from_file_path(Path::new(text).canonicalize().ok()?).ok();
+    as_url
+        .filter(|url| ["http", "https", "file"].contains(&url.scheme()))
+        .or_else(as_file)
+        .ok_or_else(|| {
+            DeviceError::NotSent(
+                "the page is neither a URL nor a file that exists; \
+                 write it in full, as in http://localhost:3000/"
+                    .to_owned(),
+            )
+        })
+}
+
+/// Decodes a screenshot that came as base64 text.
+pub(super) fn capture(encoded: &Value) -> Result<Capture, DeviceError> {
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        DeviceError::NotSent(format!(
+            "the target sent an unreadable screenshot ({cause})"
+        ))
+    };
+    // Some Appium drivers wrap the text into lines.
+    let unwrapped: String = encoded.as_str().unwrap_or_default().lines().collect();
+    let bytes = (base64::engine::general_purpose::STANDARD.decode(unwrapped))
+        .map_err(|error| unreadable(&error))?;
+    let image = image::load_from_memory(&bytes).map_err(|error| unreadable(&error))?;
+    Ok(Capture {
+        picture: image.into_rgb8(),
+        hidden: false,
+    })
+}
+
+/// Refuses text with a character that would act as a key. A newline is allowed, and is Enter.
+pub(super) fn check_text(text: &str, is_key: impl Fn(char) -> bool) -> Result<(), DeviceError> {
+    match text
+        .chars()
+        .find(|&c| c != '\n' && (c.is_control() || is_key(c)))
+    {
+        Some(c) => Err(DeviceError::Unsupported(format!(
+            "the character U+{:04X} would arrive as a key, not as text; \
+             take it out or use a `key` step",
+            u32::from(c)
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// The refusal of a key that the target lacks.
+pub(super) fn no_such_key(key: super::Key) -> DeviceError {
+    DeviceError::Unsupported(format!(
+        "this target has no `{key}` key; remove the step or mark it `optional: true`"
+    ))
+}

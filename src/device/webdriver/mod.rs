@@ -1,0 +1,243 @@
+//! Any target behind a W3C WebDriver server: a browser's driver, Appium or a device cloud.
+//!
+//! Its pixels are the server's own units: CSS pixels, Android pixels or iOS points.
+
+mod actions;
+mod client;
+mod platform;
+
+use std::path::Path;
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{Action, Capture, Description, Device, DeviceError, web};
+use crate::geometry::{BASE_DENSITY, Rotation, Screen};
+use crate::touch::RecordedScreen;
+use client::Client;
+use platform::{Command, Platform, capability, execute};
+
+/// The key under which W3C WebDriver names an element.
+const ELEMENT_KEY: &str = "element-6066-11e4-a52e-4f735466cecf";
+
+const VIEWPORT: &str =
+    "const {width, height, scale} = visualViewport; return {width, height, scale}";
+
+/// Reads a JSON object of capabilities.
+pub fn read_capabilities(file: &Path) -> Result<Value, DeviceError> {
+    let failed = |cause: &dyn std::fmt::Display| {
+        DeviceError::NotSent(format!(
+            "cannot read the capabilities in {} ({cause}); give a JSON file such as \
+             {{\"browserName\": \"chrome\"}}",
+            file.display()
+        ))
+    };
+    let text = std::fs::read_to_string(file).map_err(|error| failed(&error))?;
+    // Read as any value first: serde's type errors would quote the file, credentials and all.
+    match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
+        Ok(object @ Value::Object(_)) => Ok(object),
+        Ok(_) => Err(failed(&"it is not an object")),
+        Err(error) => Err(failed(&error)),
+    }
+}
+
+/// A session on a WebDriver server. Dropping it ends the session.
+pub struct Session {
+    client: Client,
+    id: String,
+    granted: Value,
+    platform: Platform,
+    page: Option<Url>,
+    /// Whether the page is still as it was loaded, so that launching need not load it again.
+    untouched: bool,
+}
+
+impl Session {
+    /// Starts a session on the server at `address`, and opens `page` in it when one is given.
+    ///
+    /// `capabilities` is a plain object, one with `alwaysMatch` or `firstMatch`, or a whole request.
+    pub fn open(
+        address: &str,
+        capabilities: Value,
+        page: Option<&str>,
+    ) -> Result<Self, DeviceError> {
+        let mut client = Client::new(address, &capabilities)?;
+        let page = page.map(web::page_url).transpose()?;
+        page.iter().for_each(|page| client.hide(page));
+        let has = |key| capabilities.get(key).is_some();
+        let request = if has("capabilities") {
+            capabilities
+        } else if has("alwaysMatch") || has("firstMatch") {
+            json!({"capabilities": capabilities})
+        } else {
+            json!({"capabilities": {"alwaysMatch": capabilities}})
+        };
+        let created = client.request("POST", "session", &request)?;
+        let id = created["sessionId"].as_str().ok_or_else(|| {
+            DeviceError::NotSent(format!(
+                "the server at {} started no W3C session; update it, or check the URL",
+                client.origin()
+            ))
+        })?;
+        let session = Self {
+            client,
+            id: id.to_owned(),
+            granted: created["capabilities"].clone(),
+            platform: Platform::of(&created["capabilities"]),
+            page,
+            untouched: true,
+        };
+        session
+            .load_page()
+            .into_iter()
+            .try_for_each(|command| session.post(command).map(drop))?;
+        Ok(session)
+    }
+
+    fn get(&self, path: &str) -> Result<Value, DeviceError> {
+        self.client
+            .request("GET", &format!("session/{}/{path}", self.id), &Value::Null)
+    }
+
+    fn post(&self, (path, body): (&str, Value)) -> Result<Value, DeviceError> {
+        self.client
+            .request("POST", &format!("session/{}/{path}", self.id), &body)
+    }
+
+    fn load_page(&self) -> Option<Command> {
+        self.page
+            .as_ref()
+            .map(|page| ("url", json!({"url": page.as_str()})))
+    }
+
+    /// The commands that perform `action`, except for typing in an app.
+    fn commands(&self, action: &Action) -> Result<Vec<Command>, DeviceError> {
+        Ok(match action {
+            Action::Touch(plan) => {
+                let on_chromedriver = self.granted["chrome"]["chromedriverVersion"].is_string();
+                vec![("actions", actions::touch(plan, on_chromedriver))]
+            }
+            Action::Key(key) => vec![self.platform.press(*key)?],
+            // In a browser only keys are sent: text sent to a file input would upload that file.
+            Action::Text(text) => {
+                web::check_text(text, actions::is_key)?;
+                let keys = text
+                    .chars()
+                    .map(|c| if c == '\n' { actions::ENTER } else { c });
+                vec![("actions", actions::keys(keys))]
+            }
+            Action::Rotate(rotation) => vec![platform::rotate(&self.granted, *rotation)?],
+            Action::Launch(app) => {
+                let reload = self.load_page().filter(|_| !self.untouched);
+                self.platform
+                    .launch(app)
+                    .into_iter()
+                    .chain(reload)
+                    .collect()
+            }
+        })
+    }
+
+    /// Appium's key actions know only a keyboard's letters, but a field takes any text.
+    fn type_in_app(&self, text: &str) -> Result<(), DeviceError> {
+        let focused = self.get("element/active")?;
+        let id = focused[ELEMENT_KEY].as_str().ok_or_else(|| {
+            DeviceError::NotSent("no field has the focus; tap one before typing".to_owned())
+        })?;
+        self.post((&format!("element/{id}/value"), json!({"text": text})))
+            .map(drop)
+    }
+}
+
+impl Device for Session {
+    fn describe(&self) -> Description {
+        let names = ["browserName", "deviceName", "platformName"];
+        let name = names
+            .iter()
+            .filter_map(|name| capability(&self.granted, name).as_str());
+        let name = name
+            .filter(|name| !name.is_empty())
+            .collect::<Vec<_>>()
+            .join(", ");
+        Description {
+            name: format!("{} at {}", self.client.redact(&name), self.client.origin()),
+            route: "W3C Actions".to_owned(),
+            long_press: web::LONG_PRESS,
+        }
+    }
+
+    fn screen(&mut self) -> Result<Screen, DeviceError> {
+        let size = match self.platform {
+            Platform::Browser => self.post(execute(VIEWPORT, json!([])))?,
+            Platform::Android | Platform::Ios => self.get("window/rect")?,
+        };
+        let side = |name: &str| {
+            let side = size[name].as_f64().filter(|side| *side >= 1.0);
+            side.map(|side| side as u32).ok_or_else(|| {
+                DeviceError::NotSent("the WebDriver server reports no screen size".to_owned())
+            })
+        };
+        let (width, height) = (side("width")?, side("height")?);
+        let density = match self.platform {
+            Platform::Browser => BASE_DENSITY / size["scale"].as_f64().unwrap_or(1.0) as f32,
+            Platform::Ios => BASE_DENSITY,
+            Platform::Android => {
+                let stated = capability(&self.granted, "deviceScreenDensity").as_f64();
+                let density = stated.filter(|dpi| *dpi >= 1.0).map(|dpi| dpi as f32);
+                RecordedScreen {
+                    width,
+                    height,
+                    density,
+                }
+                .px_per_dp()
+                    * BASE_DENSITY
+            }
+        };
+        // Appium counts from portrait on every device, so a wide screen is a turned one.
+        let rotation = Rotation::from_quarters(i32::from(width > height));
+        Ok(Screen {
+            width,
+            height,
+            density,
+            rotation,
+        })
+    }
+
+    fn check(&self, action: &Action) -> Result<(), DeviceError> {
+        self.commands(action).map(drop)
+    }
+
+    fn look(&mut self, after: Instant) -> Result<Capture, DeviceError> {
+        std::thread::sleep(after.saturating_duration_since(Instant::now()));
+        web::capture(&self.get("screenshot")?)
+    }
+
+    fn perform(&mut self, action: &Action) -> Result<(), DeviceError> {
+        let commands = self.commands(action)?;
+        self.untouched = false;
+        match action {
+            Action::Text(text) if self.platform != Platform::Browser => self.type_in_app(text),
+            _ => commands
+                .into_iter()
+                .try_for_each(|command| self.post(command).map(drop)),
+        }
+    }
+
+    fn text(&mut self) -> Result<Option<String>, DeviceError> {
+        if self.platform != Platform::Browser {
+            return Ok(None);
+        }
+        let text = self.post(execute(&format!("return {}", web::PAGE_TEXT), json!([])))?;
+        Ok(text.as_str().map(str::to_owned))
+    }
+}
+
+impl Drop for Session {
+    /// Ending the session also lifts its fingers.
+    fn drop(&mut self) {
+        let _ = self
+            .client
+            .request("DELETE", &format!("session/{}", self.id), &Value::Null);
+    }
+}
