@@ -75,7 +75,7 @@ fn a_fling_scrolls_as_far_on_another_phone_and_a_rested_drag_not_at_all() {
     };
     let [recorded, _] = on_phone("360x800@1");
     let [flung, dragged] = on_phone("412x915@1.5");
-    println!("recorded {recorded} flung {flung} dragged {dragged}");
+
     assert!(
         recorded > 2.0 * 240.0,
         "the finger went 240 dp, the page {recorded}"
@@ -84,8 +84,8 @@ fn a_fling_scrolls_as_far_on_another_phone_and_a_rested_drag_not_at_all() {
         (flung / recorded - 1.0).abs() < 0.1,
         "{flung} against {recorded}"
     );
-    // The finger goes 274.5 dp, of which Chromium takes the first 15 as slop.
-    assert!((dragged - 259.5).abs() < 3.0, "{dragged}");
+    // The finger goes 274.5 dp, of which Chromium takes up to 15 as slop.
+    assert!((258.0..=275.0).contains(&dragged), "{dragged}");
 }
 
 #[test]

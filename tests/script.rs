@@ -117,7 +117,12 @@ fn refusals_name_the_place_and_the_cure() {
 }
 
 #[test]
-fn refuses_a_script_over_the_size_limit() {
+fn refuses_what_is_over_a_size_limit() {
+    let error = Script::parse(&SHORT.replace("Groceries", &"x".repeat(10_001))).unwrap_err();
+    assert!(
+        error.message.contains("10000 characters at most"),
+        "{error}"
+    );
     let error = Script::parse(&format!("{SHORT}#{}", "x".repeat(MAX_SCRIPT_BYTES))).unwrap_err();
     assert!(error.message.contains("4 MB at most"), "{error}");
 }

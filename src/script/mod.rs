@@ -22,6 +22,7 @@ use std::collections::BTreeMap;
 
 pub use crate::touch::{RecordedScreen, Release, Stroke, Touch, Waypoint};
 pub use frame::{FrameError, FramePath};
+pub(crate) use read::printable;
 pub use read::{MAX_SCRIPT_BYTES, Position, ScriptError};
 pub use step::{Expectation, Key, Orientation, Step, StepKind, WidgetBox};
 pub use template::{MissingVariable, Template};

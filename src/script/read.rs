@@ -69,12 +69,17 @@ impl fmt::Display for ScriptError {
         if !place.is_empty() {
             write!(f, "{place}: ")?;
         }
-        // Messages quote the script, which must not be able to steer the terminal.
-        self.message.chars().try_for_each(|c| match c {
-            '\'' | '"' | '\\' => write!(f, "{c}"),
-            _ => write!(f, "{}", c.escape_debug()),
-        })
+        f.write_str(&printable(&self.message))
     }
+}
+
+/// `text` with what is invisible escaped, so that a stranger's words cannot steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let show = |c: char| match c {
+        '\'' | '"' | '\\' => c.to_string(),
+        _ => c.escape_debug().to_string(),
+    };
+    text.chars().map(show).collect()
 }
 
 impl Script {

@@ -19,6 +19,9 @@ const MAX_SPAN: Duration = Duration::from_secs(24 * 3600);
 /// The fastest release that a script may name, in dp a second: far beyond any finger.
 const MAX_SPEED: f64 = 100_000.0;
 
+/// The longest text, which also bounds what variables can expand a script to.
+const MAX_TEXT_CHARS: usize = 10_000;
+
 /// A fraction of the screen, written as a percentage.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Percent(pub f32);
@@ -125,6 +128,11 @@ impl<T: FromStr<Err = String>> de::Visitor<'_> for Parse<T> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        if text.chars().count() > MAX_TEXT_CHARS {
+            return Err(E::custom(format!(
+                "a text may have {MAX_TEXT_CHARS} characters at most; split it over several steps"
+            )));
+        }
         text.parse().map_err(E::custom)
     }
 }

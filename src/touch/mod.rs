@@ -11,6 +11,7 @@ use crate::geometry::DevicePoint;
 
 pub use compile::Mapping;
 pub use shape::{MAX_FINGERS, RecordedScreen, Release, Stroke, Touch, Waypoint};
+pub(crate) use track::distance;
 
 /// What a finger does in one frame.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

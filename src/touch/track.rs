@@ -22,7 +22,7 @@ pub(super) struct Sample {
 #[derive(Debug, Clone)]
 pub(super) struct Track(pub Vec<Sample>);
 
-pub(super) fn distance(a: DevicePoint, b: DevicePoint) -> f32 {
+pub(crate) fn distance(a: DevicePoint, b: DevicePoint) -> f32 {
     (a.x - b.x).hypot(a.y - b.y)
 }
 

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test binary uses a part")]
 
 pub mod chromedriver;
+pub mod fake;
 pub mod http;
 pub mod site;
 
