@@ -15,9 +15,9 @@ const CELL: usize = 8;
 /// higher misses the end of a fade.
 const MOTION_LEVEL: u8 = 10;
 
-/// Two pictures of a screen differ where a cell does by more than this on average. Lower is
-/// upset by another resolution's smoothing; higher misses a changed digit.
-const UNLIKE_LEVEL: usize = 12;
+/// Two pictures of a screen differ where a cell strays by more than this on average. On the demo
+/// app, another resolution gives up to 3, and one changed digit of large text 18.
+const UNLIKE_LEVEL: usize = 8;
 
 /// The part of a screen's height that comparisons leave out: the status bar, with its clock.
 const STATUS_BAR_SHARE: f32 = 0.05;
@@ -75,35 +75,59 @@ impl Glance {
 
     /// The cells in which anything moved since `earlier`: all of them if the shape changed.
     pub fn moved_since(&self, earlier: &Self) -> Cells {
-        self.cells(earlier, |level| usize::from(level > MOTION_LEVEL), 0)
-    }
-
-    /// The cells whose samples' `weight`s, each of its largest channel difference, exceed `limit`.
-    fn cells(&self, other: &Self, weight: impl Fn(u8) -> usize, limit: usize) -> Cells {
-        let columns = self.width.div_ceil(CELL);
-        let mut sums = vec![0; columns * self.height.div_ceil(CELL)];
-        if (self.width, self.height) != (other.width, other.height) {
-            sums.fill(usize::MAX);
-        } else {
-            let rows = self
-                .samples
-                .chunks(self.width)
-                .zip(other.samples.chunks(self.width));
-            for (y, (row, other)) in rows.enumerate().filter(|(_, (row, other))| row != other) {
-                for (x, (a, b)) in row.iter().zip(other).enumerate() {
-                    let level = a[0]
-                        .abs_diff(b[0])
-                        .max(a[1].abs_diff(b[1]))
-                        .max(a[2].abs_diff(b[2]));
-                    sums[y / CELL * columns + x / CELL] += weight(level);
-                }
+        let mut cells = self.no_cells();
+        if (self.width, self.height) != (earlier.width, earlier.height) {
+            return cells.map(|_| true);
+        }
+        let rows = self.rows().zip(earlier.rows()).enumerate();
+        for (y, (row, old)) in rows.filter(|(_, (row, old))| row != old) {
+            let runs = row.chunks(CELL * 3).zip(old.chunks(CELL * 3));
+            for (marked, (run, old)) in cells.marked[y / CELL * cells.columns..]
+                .iter_mut()
+                .zip(runs)
+            {
+                *marked = *marked
+                    || run
+                        .iter()
+                        .zip(old)
+                        .any(|(a, b)| a.abs_diff(*b) > MOTION_LEVEL);
             }
         }
+        cells
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &[u8]> {
+        self.samples.as_flattened().chunks(self.width * 3)
+    }
+
+    fn no_cells(&self) -> Cells {
+        let columns = self.width.div_ceil(CELL);
         Cells {
             columns,
-            marked: sums.into_iter().map(|sum| sum > limit).collect(),
+            marked: vec![false; columns * self.height.div_ceil(CELL)],
         }
     }
+
+    /// How far the sample at `x`, `y` lies outside the colours that `other` has around there.
+    /// An edge that another resolution draws a little to one side thus counts for nothing.
+    fn strays(&self, other: &Self, x: usize, y: usize) -> u8 {
+        let own = self.samples[y * self.width + x];
+        let (mut low, mut high) = ([u8::MAX; 3], [0; 3]);
+        for index in around(x, y, self.width, self.height) {
+            for (channel, &value) in other.samples[index].iter().enumerate() {
+                (low[channel], high[channel]) = (low[channel].min(value), high[channel].max(value));
+            }
+        }
+        (0..3).fold(0, |most, c| {
+            most.max(own[c].abs_diff(own[c].clamp(low[c], high[c])))
+        })
+    }
+}
+
+/// The indices of a place in a grid and of those that touch it.
+fn around(x: usize, y: usize, width: usize, height: usize) -> impl Iterator<Item = usize> {
+    let near = |at: usize, size: usize| at.saturating_sub(1)..size.min(at + 2);
+    near(y, height).flat_map(move |y| near(x, width).map(move |x| y * width + x))
 }
 
 /// Whether `seen` shows the same as `expected` everywhere below the status bar, at any resolution.
@@ -113,9 +137,18 @@ pub(super) fn looks_like(seen: &Picture, expected: &Picture) -> bool {
         let small = image::imageops::resize(picture, width, height, image::imageops::Triangle);
         Glance::sample(&small, width as usize, height as usize)
     });
-    let unlike = seen.cells(&expected, usize::from, UNLIKE_LEVEL * CELL * CELL);
-    let bar_rows = (height as f32 * STATUS_BAR_SHARE / CELL as f32).ceil() as usize;
-    !unlike.marked[bar_rows * unlike.columns..].contains(&true)
+    let cells = seen.no_cells();
+    let mut sums = vec![0; cells.marked.len()];
+    for y in (height as f32 * STATUS_BAR_SHARE) as usize..seen.height {
+        for x in 0..seen.width {
+            let level = seen
+                .strays(&expected, x, y)
+                .max(expected.strays(&seen, x, y));
+            sums[y / CELL * cells.columns + x / CELL] += usize::from(level);
+        }
+    }
+    sums.into_iter()
+        .all(|sum| sum <= UNLIKE_LEVEL * CELL * CELL)
 }
 
 impl Cells {
@@ -152,9 +185,7 @@ impl Cells {
     pub fn grown(&self) -> Self {
         self.map(|index| {
             let (x, y) = (index % self.columns, index / self.columns);
-            let beside = x.saturating_sub(1)..=(x + 1).min(self.columns - 1);
-            (y.saturating_sub(1)..=y + 1)
-                .any(|y| beside.clone().any(|x| self.has(y * self.columns + x)))
+            around(x, y, self.columns, self.marked.len() / self.columns).any(|near| self.has(near))
         })
     }
 }

@@ -96,7 +96,7 @@ impl Script {
     /// Reads a script from YAML or JSON.
     pub fn parse(text: &str) -> Result<Self, ScriptError> {
         check_size(text.len())?;
-        check_quotes(text)?;
+        check_pasting(text)?;
         check_version(text)?;
         from_document::script(parse_as::<Document>(text)?)
     }
@@ -125,26 +125,37 @@ fn check_size(bytes: usize) -> Result<(), ScriptError> {
     Ok(())
 }
 
-/// To YAML a curly quote is an ordinary letter, so `type: “milk”` would type the quotes as well.
-fn check_quotes(text: &str) -> Result<(), ScriptError> {
-    if !text.contains(CURLY_QUOTES) {
+/// Refuses what pasting from a chat or a document leaves behind. To YAML these are ordinary
+/// letters, so `type: “milk”` would type the quotes as well.
+fn check_pasting(text: &str) -> Result<(), ScriptError> {
+    let fault = |value: &str| {
+        if value.starts_with(CURLY_QUOTES) {
+            Some("this text is in curly quotes; put straight ones (\") around it")
+        } else if value.contains('\u{a0}') {
+            Some("there is a no-break space here; replace it with a plain one")
+        } else {
+            None
+        }
+    };
+    if text.is_ascii() {
         return Ok(());
     }
-    let curly = Parser::new_from_str(text)
-        .map_while(Result::ok)
-        .find(|(event, _)| {
-            matches!(event, Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. }
-            if value.starts_with(CURLY_QUOTES))
-        });
-    curly.map_or(Ok(()), |(_, span)| {
-        Err(ScriptError {
-            position: Some(Position {
-                line: span.start.line() as u64,
-                column: span.start.col() as u64 + 1,
-            }),
-            ..ScriptError::new("this text is in curly quotes; put straight ones (\") around it")
-        })
-    })
+    for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
+        if let Event::Scalar {
+            value,
+            style: ScalarStyle::Plain { .. },
+            ..
+        } = event
+            && let Some(message) = fault(&value)
+        {
+            let (line, column) = (span.start.line() as u64, span.start.col() as u64 + 1);
+            return Err(ScriptError {
+                position: Some(Position { line, column }),
+                ..ScriptError::new(message)
+            });
+        }
+    }
+    Ok(())
 }
 
 /// Read on its own, so that a newer script is refused for its version and not for its new words.
@@ -217,7 +228,9 @@ fn explain(error: &Error) -> String {
              [50%, 90%, 40ms] and a box has four edges"
                 .to_owned()
         }
-        Error::InvalidScalar { ty: "u32", .. } => "expected a whole number".to_owned(),
+        Error::InvalidScalar { ty: "u32", .. } => {
+            "expected a whole number, without quotes".to_owned()
+        }
         Error::NullIntoString { .. } => "a value is missing here; put text in quotes".to_owned(),
         Error::Unexpected { expected, .. } => match *expected {
             "mapping start" => "expected keys with values, such as `key: back`".to_owned(),

@@ -1,5 +1,7 @@
 //! One run of a script on one target, from launching the app to the verdict.
 
+mod verdict;
+
 use std::time::{Duration, Instant};
 
 use super::clock::{Clock, Timer};
@@ -9,7 +11,7 @@ use super::{
     Fault, Note, Outcome, Placement, Replay, ReplayError, RunResult, StepResult, Verdict, name_step,
 };
 use crate::device::{Action, Device};
-use crate::script::{Expectation, Orientation, Step, StepKind};
+use crate::script::{Orientation, Step, StepKind};
 use crate::touch::Mapping;
 
 /// How long before a step's recorded time the target is asked about crashes, so that it is not late.
@@ -268,87 +270,6 @@ impl<'a> Run<'a> {
             (Settle::TimedOut, _) => Some(Note::StillMoving),
             (Settle::Hidden, _) => Some(Note::Hidden),
         })
-    }
-
-    /// Ends the run at a new crash, unless the script expects one before it next must act.
-    fn check_crashes(&mut self, next: usize) -> Result<(), Halt> {
-        self.crashes = self
-            .device
-            .crashes(self.replay.script.app.as_deref())?
-            .unwrap_or_default();
-        if self.crash_just_found {
-            self.expected_crashes = self.crashes.len();
-        }
-        let Some(crash) = self.crashes.get(self.expected_crashes) else {
-            return Ok(());
-        };
-        let expects = |step: &Step| step.kind == StepKind::Expect(Expectation::Crash);
-        let passive = |step: &&Step| {
-            step.optional
-                || matches!(
-                    step.kind,
-                    StepKind::Wait(_) | StepKind::Expect(_) | StepKind::Unexplained
-                )
-        };
-        let coming = &self.steps[next..];
-        if coming.iter().take_while(passive).any(expects) {
-            return Ok(());
-        }
-        let when = self
-            .last_action
-            .map_or("before the first step".to_owned(), |(index, _)| {
-                format!("after {}", self.name(index))
-            });
-        let hint = coming
-            .iter()
-            .position(expects)
-            .map_or(String::new(), |later| {
-                format!(", earlier than {} expects", self.name(next + later))
-            });
-        Err(Halt::Verdict(
-            Verdict::Crashed,
-            format!("{when}{hint}: {crash}"),
-        ))
-    }
-
-    fn expect(&mut self, index: usize, symptom: &Expectation) -> Result<Outcome, Halt> {
-        self.get_ready(index, Pace::UNTIMED)?;
-        let found =
-            self.replay
-                .shows(symptom, self.expected_crashes, self.device, &mut self.timer)?;
-        self.crash_just_found |= found && *symptom == Expectation::Crash;
-        self.check_crashes(index + 1)?;
-        Ok(if found {
-            Outcome::Found
-        } else {
-            Outcome::Absent
-        })
-    }
-
-    /// The verdict of a run that reached its end. Optional expectations have no say.
-    fn verdict(&self) -> (Verdict, String) {
-        let binding = || {
-            self.results
-                .iter()
-                .zip(self.steps)
-                .filter(|(_, step)| !step.optional)
-        };
-        let with = |outcome| {
-            binding()
-                .rfind(|(result, _)| result.outcome == outcome)
-                .map(|it| it.0)
-        };
-        let about = |result: &StepResult, what| {
-            format!("{} {what}: {}", self.name(result.number - 1), result.step)
-        };
-        match (with(Outcome::Absent), with(Outcome::Found)) {
-            (Some(absent), _) => (Verdict::NotReproduced, about(absent, "does not hold")),
-            (None, Some(found)) => (Verdict::Reproduced, about(found, "holds")),
-            (None, None) => (
-                Verdict::Completed,
-                "every step ran, and the script expects nothing".to_owned(),
-            ),
-        }
     }
 }
 

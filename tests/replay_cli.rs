@@ -1,0 +1,215 @@
+//! `reenact replay` and `reenact demo` as a user runs them, on the real Chromium and chromedriver.
+
+mod support;
+
+use std::fs;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use reenact::device::Device;
+use reenact::device::chrome::{Browser, Options};
+use serde_json::{Value, json};
+use support::chromedriver::Chromedriver;
+use support::site::Site;
+use support::{APP, play, script_text};
+
+const CHECKOUT: &str = "testdata/scripts/checkout.replay.yaml";
+
+/// Well over the time that the demo app's receipt takes to slide in.
+const SLIDE_IN: Duration = Duration::from_millis(1500);
+
+struct Output {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Output {
+    /// The exit code and the verdict of a run with `--json`.
+    #[track_caller]
+    fn verdict(&self) -> (i32, String) {
+        let report: Value = serde_json::from_str(&self.stdout).expect(&self.stderr);
+        (self.code, report["verdict"].as_str().unwrap().to_owned())
+    }
+}
+
+fn reenact(args: &[&str]) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_reenact"));
+    let output = command
+        .args(args)
+        .env_remove("REENACT_DEVICE")
+        .output()
+        .unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    Output {
+        code: output.status.code().unwrap(),
+        stdout,
+        stderr,
+    }
+}
+
+fn replay_on_chrome(input: &str, url: &str, screen: &str, more: &[&str]) -> Output {
+    let device = format!("chrome:{url}");
+    reenact(
+        &[
+            &[
+                "replay", input, "--json", "--device", &device, "--screen", screen,
+            ],
+            more,
+        ]
+        .concat(),
+    )
+}
+
+#[track_caller]
+fn assert_checked_out(site: &Site) {
+    let state = site.wait_for(|state| state["page"] == "checkout");
+    let seen = json!([
+        state["count"],
+        state["liked"],
+        state["giftWrap"],
+        state["pinned"]
+    ]);
+    assert_eq!(seen, json!([1, true, true, "Basil"]));
+}
+
+#[test]
+fn a_script_reproduces_the_bug_and_confirms_its_fix() {
+    let site = Site::serve(APP);
+    let broken = replay_on_chrome(
+        CHECKOUT,
+        &site.url("report"),
+        "412x915@1",
+        &["--expect", "fixed"],
+    );
+    assert_eq!(broken.verdict(), (1, "reproduced".into()));
+    assert_checked_out(&site);
+
+    let flags = ["--expect", "fixed", "--timeout", "2"];
+    let fixed = replay_on_chrome(CHECKOUT, &site.url("fixed"), "320x640@1", &flags);
+    assert_eq!(fixed.verdict(), (0, "not_reproduced".into()));
+}
+
+#[test]
+fn a_script_replays_through_chromedriver_without_showing_the_credentials() {
+    let (driver, site) = (Chromedriver::start(), Site::serve(APP));
+    let capabilities = tempfile::NamedTempFile::new().unwrap();
+    fs::write(
+        &capabilities,
+        Chromedriver::capabilities(412, 915, 1.0).to_string(),
+    )
+    .unwrap();
+    let device = format!("webdriver:{}", driver.url.replace("//", "//ana:hunter2@"));
+    let file = capabilities.path().to_str().unwrap();
+    let output = reenact(&[
+        "replay",
+        CHECKOUT,
+        "-d",
+        &device,
+        "--capabilities",
+        file,
+        "--page",
+        &site.url("report"),
+    ]);
+
+    assert_eq!(
+        (output.code, output.stderr.as_str()),
+        (0, ""),
+        "{}",
+        output.stdout
+    );
+    assert!(
+        output.stdout.contains("route:  W3C Actions"),
+        "{}",
+        output.stdout
+    );
+    assert!(!output.stdout.contains("hunter2"), "{}", output.stdout);
+    assert_checked_out(&site);
+}
+
+#[test]
+fn an_expected_frame_tells_one_line_of_text_apart_at_another_resolution() {
+    let site = Site::serve(APP);
+    let folder = tempfile::tempdir().unwrap();
+    let steps = [
+        "tap: [86%, 36%]",
+        "tap: [77.5%, 94%]",
+        "expect: {frame: bug.png}",
+    ];
+    let screen = Some("360x800@1.5".parse().unwrap());
+    let mut browser = Browser::open(
+        &site.url("report"),
+        &Options {
+            screen,
+            ..Options::default()
+        },
+    )
+    .unwrap();
+    steps[..2].iter().for_each(|step| play(&mut browser, step));
+    site.wait_for(|state| state["page"] == "checkout");
+    let picture = browser.look(Instant::now() + SLIDE_IN).unwrap().picture;
+    drop(browser);
+    picture.save(folder.path().join("bug.png")).unwrap();
+    let script = folder.path().join("bug.replay.yaml");
+    fs::write(&script, script_text(&steps)).unwrap();
+
+    let run = |query, screen| {
+        replay_on_chrome(
+            script.to_str().unwrap(),
+            &site.url(query),
+            screen,
+            &["--timeout", "2"],
+        )
+    };
+    assert_eq!(run("", "360x800@1").verdict(), (0, "reproduced".into()));
+    assert_eq!(
+        run("fixed", "360x800@1").verdict(),
+        (1, "not_reproduced".into())
+    );
+    let other_shape = run("", "360x640@1");
+    assert_eq!(other_shape.code, 2);
+    assert!(
+        other_shape.stderr.contains("recorded shape"),
+        "{}",
+        other_shape.stderr
+    );
+}
+
+#[test]
+fn bad_arguments_get_one_line_and_no_secret() {
+    let cases: [(&[&str], &str); 5] = [
+        (
+            &["-d", "https://ana:hunter2@localhost"],
+            "put chrome: or webdriver: before a URL",
+        ),
+        (
+            &["-d", "webdriver:http://ana:hunter2@localhost"],
+            "--capabilities FILE.json",
+        ),
+        (&["-d", "chrome:localhost:3000"], "write it in full"),
+        (
+            &["-d", "chrome:missing.html", "--inject", "uinput"],
+            "--inject applies only to",
+        ),
+        (
+            &["-d", "chrome:missing.html", "--var", "hunter2"],
+            "--var takes NAME=VALUE",
+        ),
+    ];
+    for (args, message) in cases {
+        let Output {
+            code,
+            stdout,
+            stderr,
+        } = reenact(&[&["replay", CHECKOUT], args].concat());
+        assert_eq!(
+            (code, stdout.as_str(), stderr.lines().count()),
+            (2, "", 1),
+            "{stderr}"
+        );
+        assert!(
+            stderr.contains(message) && !stderr.contains("hunter2"),
+            "{stderr}"
+        );
+    }
+}
