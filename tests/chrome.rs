@@ -7,7 +7,7 @@ use std::time::Instant;
 use reenact::device::chrome::{Browser, Options};
 use reenact::device::{Action, Device, DeviceError, Key};
 use reenact::geometry::Rotation;
-use serde_json::{Value, json};
+use serde_json::json;
 use support::site::Site;
 use support::{AWKWARD_TEXT, PROBE, assert_touch_ends, play, scroll_by};
 
@@ -120,7 +120,7 @@ fn back_follows_links_home_and_no_further_and_launch_starts_afresh() {
             None => play(&mut browser, "tap: [50%, 50%]"),
         }
         browser.look(Instant::now()).unwrap();
-        site.wait_for(|state| *state == Value::from(page));
+        site.wait_for(|state| *state == page);
         browser.look(Instant::now()).unwrap();
     };
     expect_after(None, "?second");

@@ -165,7 +165,7 @@ fn a_frame_cannot_leave_the_folder_through_a_link() {
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
+
         ..ProptestConfig::default()
     })]
 

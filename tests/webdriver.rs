@@ -65,12 +65,16 @@ fn a_rested_drag_does_not_fling_through_chromedriver() {
 fn mock_appium(granted: Value) -> (Server, Arc<Mutex<Vec<Value>>>) {
     let log = Arc::new(Mutex::new(Vec::new()));
     let kept = log.clone();
+    let element = |id| json!({"element-6066-11e4-a52e-4f735466cecf": id});
     let server = Server::start(move |request| {
         let path = request.path.trim_start_matches("/wd/hub/session");
         let value = match path {
             "" => json!({"sessionId": "7", "capabilities": granted}),
             "/7/window/rect" => json!({"x": 0, "y": 0, "width": 1080, "height": 2400}),
-            "/7/element/active" => json!({"element-6066-11e4-a52e-4f735466cecf": "e1"}),
+            "/7/element/active" => element("e1"),
+            "/7/elements" => json!([element("e1"), element("e2")]),
+            "/7/element/e1/text" => json!("Total:"),
+            "/7/element/e2/text" => json!("NaN"),
             _ => Value::Null,
         };
         if request.method != "GET" {
@@ -101,6 +105,7 @@ fn an_android_session_gets_these_commands() {
     ] {
         session.perform(&action).unwrap();
     }
+    assert_eq!(session.text().unwrap().unwrap(), "Total:\nNaN");
     drop(session);
 
     let mobile =
@@ -121,8 +126,33 @@ fn an_android_session_gets_these_commands() {
             json!(["POST", "/7/element/e1/value", {"text": "é😀"}]),
             mobile("mobile: pressKey", json!({"keycode": 4})),
             json!(["POST", "/7/orientation", {"orientation": "LANDSCAPE"}]),
+            json!(["POST", "/7/elements", {"using": "xpath", "value": "//*[@text!='']"}]),
             json!(["DELETE", "/7", null]),
         ]
+    );
+}
+
+#[test]
+fn an_ios_session_launches_by_bundle_and_has_no_back_key() {
+    let (server, log) = mock_appium(json!({"platformName": "iOS"}));
+    let url = format!("http://{}/wd/hub", server.address);
+    let whole_request = json!({"capabilities": {"firstMatch": [{"platformName": "iOS"}]}});
+    let mut session = Session::open(&url, whole_request.clone(), None).unwrap();
+    session
+        .perform(&Action::Launch("com.example".into()))
+        .unwrap();
+    assert!(
+        session
+            .check(&Action::Key(Key::Back))
+            .unwrap_err()
+            .to_string()
+            .contains("`back`")
+    );
+    let log = log.lock().unwrap().clone();
+    assert_eq!(log[0][2], whole_request);
+    assert_eq!(
+        log[2][2],
+        json!({"script": "mobile: activateApp", "args": [{"bundleId": "com.example"}]})
     );
 }
 

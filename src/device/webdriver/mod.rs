@@ -139,6 +139,18 @@ impl Session {
         })
     }
 
+    /// The text of the widgets that `xpath` selects, a line each.
+    fn text_of(&self, xpath: &str) -> Result<Value, DeviceError> {
+        let found = self.post(("elements", json!({"using": "xpath", "value": xpath})))?;
+        let mut lines = Vec::new();
+        for id in (found.as_array().into_iter().flatten()).filter_map(|it| it[ELEMENT_KEY].as_str())
+        {
+            let text = self.get(&format!("element/{id}/text"))?;
+            lines.extend(text.as_str().map(str::to_owned));
+        }
+        Ok(lines.join("\n").into())
+    }
+
     /// Appium's key actions know only a keyboard's letters, but a field takes any text.
     fn type_in_app(&self, text: &str) -> Result<(), DeviceError> {
         let focused = self.get("element/active")?;
@@ -225,10 +237,13 @@ impl Device for Session {
     }
 
     fn text(&mut self) -> Result<Option<String>, DeviceError> {
-        if self.platform != Platform::Browser {
-            return Ok(None);
-        }
-        let text = self.post(execute(&format!("return {}", web::PAGE_TEXT), json!([])))?;
+        let text = match self.platform {
+            Platform::Browser => {
+                self.post(execute(&format!("return {}", web::PAGE_TEXT), json!([])))?
+            }
+            Platform::Android => self.text_of("//*[@text!='']")?,
+            Platform::Ios => self.text_of("//*[@visible='true' and (@label!='' or @value!='')]")?,
+        };
         Ok(text.as_str().map(str::to_owned))
     }
 }

@@ -180,7 +180,7 @@ fn any_stroke() -> impl Strategy<Value = Stroke> {
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
+
         ..ProptestConfig::default()
     })]
 
