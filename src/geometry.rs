@@ -1,6 +1,8 @@
 //! Points typed by the space they are measured in, and the maps between those spaces.
 
-use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize, Serializer};
 
 /// The density at which one dp is one pixel.
 pub const BASE_DENSITY: f32 = 160.0;
@@ -19,6 +21,119 @@ impl VideoPoint {
     pub fn distance(self, other: Self) -> f32 {
         (self.x - other.x).hypot(self.y - other.y)
     }
+
+    /// The point `share` of the way to `other`.
+    pub fn towards(self, other: Self, share: f32) -> Self {
+        Self {
+            x: self.x + (other.x - self.x) * share,
+            y: self.y + (other.y - self.y) * share,
+        }
+    }
+}
+
+/// A rectangle in the pixels of [`VideoPoint`].
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub struct VideoRect {
+    pub x: f32,
+    pub y: f32,
+    pub width: f32,
+    pub height: f32,
+}
+
+impl VideoRect {
+    /// The shorter side.
+    pub fn short_side(self) -> f32 {
+        self.width.min(self.height)
+    }
+
+    /// The middle.
+    pub fn centre(self) -> VideoPoint {
+        VideoPoint {
+            x: self.x + self.width / 2.0,
+            y: self.y + self.height / 2.0,
+        }
+    }
+
+    /// How far `point` lies outside; zero within.
+    pub fn distance(self, point: VideoPoint) -> f32 {
+        point.distance(VideoPoint {
+            x: point.x.clamp(self.x, self.x + self.width),
+            y: point.y.clamp(self.y, self.y + self.height),
+        })
+    }
+
+    /// The smallest rectangle that holds both.
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        Self {
+            x,
+            y,
+            width: (self.x + self.width).max(other.x + other.width) - x,
+            height: (self.y + self.height).max(other.y + other.height) - y,
+        }
+    }
+}
+
+/// Where the phone's screen lies in the video, from some moment on.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Viewport {
+    /// From when.
+    #[serde(serialize_with = "as_seconds")]
+    pub since: Duration,
+    /// The screen's place.
+    #[serde(flatten)]
+    pub rect: VideoRect,
+    /// How far clockwise the screen's content is turned in the picture.
+    pub turn: Rotation,
+}
+
+impl Viewport {
+    /// The one among `viewports`, which start at zero and are in order, that holds at `time`.
+    pub fn at(viewports: &[Self], time: Duration) -> &Self {
+        &viewports[viewports
+            .partition_point(|viewport| viewport.since <= time)
+            .max(1)
+            - 1]
+    }
+
+    /// The screen's width and height in video pixels, as its user sees it.
+    pub fn size(&self) -> [f32; 2] {
+        let VideoRect { width, height, .. } = self.rect;
+        if self.turn.is_sideways() {
+            [height, width]
+        } else {
+            [width, height]
+        }
+    }
+
+    /// The place on the phone's screen of a point of the video, never outside it.
+    pub fn locate(&self, point: VideoPoint) -> ScreenPoint {
+        let x = ((point.x - self.rect.x) / self.rect.width).clamp(0.0, 1.0);
+        let y = ((point.y - self.rect.y) / self.rect.height).clamp(0.0, 1.0);
+        let (x, y) = match self.turn {
+            Rotation::R0 => (x, y),
+            Rotation::R90 => (y, 1.0 - x),
+            Rotation::R180 => (1.0 - x, 1.0 - y),
+            Rotation::R270 => (1.0 - y, x),
+        };
+        ScreenPoint { x, y }
+    }
+}
+
+/// Serialises a time as seconds, to the millisecond.
+pub fn as_seconds<S: Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64((time.as_secs_f64() * 1000.0).round() / 1000.0)
+}
+
+/// Seconds from `earlier` to `later`; negative when they are the other way round.
+pub fn seconds_between(earlier: Duration, later: Duration) -> f32 {
+    (later.as_secs_f64() - earlier.as_secs_f64()) as f32
+}
+
+/// `time` moved by `seconds` either way, and never before zero.
+pub fn shifted(time: Duration, seconds: f32) -> Duration {
+    Duration::try_from_secs_f64(time.as_secs_f64() + f64::from(seconds)).unwrap_or_default()
 }
 
 /// Fractions, 0 to 1, of the phone's screen as its user sees it in the current rotation.

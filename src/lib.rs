@@ -2,8 +2,11 @@
 
 #![deny(missing_docs)]
 
+pub mod convert;
+pub mod detect;
 pub mod device;
 pub mod geometry;
+pub mod gesture;
 pub mod interrupt;
 pub mod picture;
 pub mod record;
@@ -11,3 +14,5 @@ pub mod replay;
 pub mod report;
 pub mod script;
 pub mod touch;
+pub mod video;
+pub mod vision;

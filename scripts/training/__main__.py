@@ -1,15 +1,19 @@
-"""Train both networks on a folder of backgrounds and write them as ONNX."""
+"""Train the networks on a folder of backgrounds and write them as ONNX."""
 
 import argparse
 from pathlib import Path
+from random import Random
 
 import cv2
 import numpy as np
 import torch
 from torch import nn
 
-from . import dataset, fit
-from .networks import PATCH, Judge, Scanner
+from . import compass, dataset, fit
+from .networks import PATCH, Compass, Judge, Scanner
+from .scenery import Backgrounds
+
+PICTURE_AXES = {2: "height", 3: "width"}
 
 
 def export(model: nn.Module, shape: tuple[int, ...], axes: dict[int, str], path: Path) -> None:
@@ -26,35 +30,56 @@ def export(model: nn.Module, shape: tuple[int, ...], axes: dict[int, str], path:
     )
 
 
+def train_compass(options: argparse.Namespace) -> None:
+    """Write compass.onnx."""
+    model, backgrounds, rng = Compass(), Backgrounds.load(options.backgrounds), Random(options.seed)
+    fit.fit(model, lambda: compass.loss(model, backgrounds, rng), options.compass_steps)
+    export(model, (1, 1, 96, 96), PICTURE_AXES, options.out / "compass.onnx")
+
+
+def train_scanner(options: argparse.Namespace) -> None:
+    """Write scanner.onnx, and keep its weights for the judge's training."""
+    model, data, rng = Scanner(), clips(options), np.random.default_rng(options.seed)
+    fit.fit(model, lambda: fit.scanner_loss(model, data, rng), options.scanner_steps)
+    torch.save(model.state_dict(), options.cache / "scanner.pt")
+    export(model, (1, 2, 64, 64), PICTURE_AXES, options.out / "scanner.onnx")
+
+
+def train_judge(options: argparse.Namespace) -> None:
+    """Write judge.onnx. Its hard examples are the mistakes of the scanner trained last."""
+    model, data, rng = Judge(), clips(options), np.random.default_rng(options.seed)
+    scanner = Scanner().eval()
+    scanner.load_state_dict(torch.load(options.cache / "scanner.pt"))
+    batches = fit.JudgeBatches(data, fit.look_alikes(scanner, data))
+    fit.fit(model, lambda: batches.loss(model, rng), options.judge_steps)
+    export(model, (1, 7, PATCH, PATCH), {0: "batch"}, options.out / "judge.onnx")
+
+
+def clips(options: argparse.Namespace) -> dataset.Dataset:
+    """The synthetic clips, made or read from the cache."""
+    return dataset.build(options.backgrounds, options.cache, options.seed, options.sheets)
+
+
 def main() -> None:
     """Run the command line."""
+    trainers = {"compass": train_compass, "scanner": train_scanner, "judge": train_judge}
     parser = argparse.ArgumentParser(prog="scripts/train", description=__doc__)
     parser.add_argument("backgrounds", type=Path, help="screenshots, and videos without touches")
+    parser.add_argument("--only", nargs="+", choices=trainers, default=list(trainers))
     parser.add_argument("--out", type=Path, default=Path("models"))
     parser.add_argument("--cache", type=Path, default=Path("target/training"))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sheets", type=int, default=240, help="hundreds of clips")
-    parser.add_argument("--scanner-steps", type=int, default=12000, help="0 keeps the cached one")
-    parser.add_argument("--judge-steps", type=int, default=20000)
+    parser.add_argument("--compass-steps", type=int, default=6000)
+    parser.add_argument("--scanner-steps", type=int, default=10000)
+    parser.add_argument("--judge-steps", type=int, default=12000)
     options = parser.parse_args()
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    data = dataset.build(options.backgrounds, options.cache, options.seed, options.sheets)
     options.out.mkdir(parents=True, exist_ok=True)
-
-    torch.manual_seed(options.seed)
-    scanner, judge, saved = Scanner(), Judge(), options.cache / "scanner.pt"
-    if options.scanner_steps:
-        rng = np.random.default_rng(options.seed)
-        fit.fit(scanner, lambda: fit.scanner_loss(scanner, data, rng), options.scanner_steps)
-        torch.save(scanner.state_dict(), saved)
-    scanner.load_state_dict(torch.load(saved))
-    export(scanner.eval(), (1, 2, 64, 64), {2: "height", 3: "width"}, options.out / "scanner.onnx")
-
-    batches = fit.JudgeBatches(data, fit.look_alikes(scanner, data))
-    rng = np.random.default_rng(options.seed)
-    fit.fit(judge, lambda: batches.loss(judge, rng), options.judge_steps)
-    export(judge, (1, 7, PATCH, PATCH), {0: "batch"}, options.out / "judge.onnx")
+    for name in options.only:
+        torch.manual_seed(options.seed)
+        trainers[name](options)
 
 
 main()

@@ -1,4 +1,4 @@
-"""Batches, losses and the training loop of both networks."""
+"""Batches, losses and the training loop of the scanner and the judge."""
 
 import sys
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from .clips import FRAMES
 from .dataset import Dataset
-from .networks import PATCH, STRIDE, Judge, Scanner
+from .networks import PATCH, STRIDE, Scanner
 from .scenery import TILE
 
 Indices = NDArray[np.int64]
@@ -128,7 +128,7 @@ class JudgeBatches:
         return total
 
 
-def fit(model: Scanner | Judge, loss: Callable[[], Tensor], steps: int) -> None:
+def fit(model: nn.Module, loss: Callable[[], Tensor], steps: int) -> None:
     """Train with one cycle of the learning rate.
 
     Inputs are left from 0 to 255 so that the exported network needs no scaling step. The first

@@ -1,4 +1,4 @@
-"""The two networks. Both take pixel values from 0 to 255 and return raw numbers."""
+"""The networks. All take pixel values from 0 to 255 and return raw numbers."""
 
 from torch import Tensor, nn
 
@@ -56,5 +56,26 @@ class Judge(nn.Module):
 
         Offsets are in units of four pixels from the patch's centre.
         """
+        result: Tensor = self.layers(pixels)
+        return result
+
+
+class Compass(nn.Module):
+    """Luma → logits of how many quarter turns clockwise the screen's content is turned."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            layer(1, 8, 4, 2),
+            layer(8, 16, 3, 2),
+            layer(16, 32, 3, 2),
+            layer(32, 32, 3, 1),
+            nn.Conv2d(32, 4, 1),
+            nn.AdaptiveAvgPool2d(1),
+            nn.Flatten(),
+        )
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        """The mean of the votes of every part of the picture."""
         result: Tensor = self.layers(pixels)
         return result

@@ -1,10 +1,13 @@
 //! Arguments, progress and exit codes. The only module that prints.
 
+mod analyze;
+mod convert;
 mod demo;
 mod devices;
 mod doctor;
 mod record;
 mod replay;
+mod video;
 
 use std::process::ExitCode;
 
@@ -22,6 +25,10 @@ struct Cli {
 enum Command {
     /// Convert a bundled recording and replay it on Chromium; needs no device
     Demo(demo::Args),
+    /// List the gestures in a recording
+    Analyze(analyze::Args),
+    /// Turn recordings into scripts with key frames
+    Convert(convert::Args),
     /// Replay a script or a recording on a device
     Replay(replay::Args),
     /// Record an Android device's screen and convert the recording
@@ -61,6 +68,8 @@ fn dispatch(command: Command) -> anyhow::Result<Answer> {
     })?;
     match command {
         Command::Demo(args) => demo::run(args),
+        Command::Analyze(args) => analyze::run(args),
+        Command::Convert(args) => convert::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Record(args) => record::run(args),
         Command::Devices(args) => devices::run(args),

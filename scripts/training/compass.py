@@ -1,0 +1,28 @@
+"""Batches and loss for the network that tells which way up a screen is."""
+
+from random import Random
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .scenery import SOURCE_WIDTH, Backgrounds, busy_spot
+
+SIDE = 96
+
+
+def loss(model: nn.Module, backgrounds: Backgrounds, rng: Random) -> Tensor:
+    """Cross-entropy of the quarter turns clockwise given to pieces of screenshots."""
+    pieces, turns = [], [rng.randrange(4) for _ in range(48)]
+    for turn in turns:
+        still = rng.choice(backgrounds.stills)
+        cut = round(SIDE * SOURCE_WIDTH / 320 * rng.uniform(0.75, 1.6))
+        left, top = busy_spot(rng, still, cut)
+        grey = still[top : top + cut, left : left + cut, rng.randrange(3)]
+        piece = cv2.resize(grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA).astype(np.float32)
+        piece = (255 - piece if rng.random() < 0.3 else piece) * rng.uniform(0.5, 1)
+        pieces.append(np.rot90(piece, -turn))
+    votes = model(torch.from_numpy(np.array(pieces, np.float32)[:, None]))
+    return functional.cross_entropy(votes, torch.tensor(turns))

@@ -1,0 +1,157 @@
+//! Writes a script and its key frames: all of it, or nothing.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::sync_channel;
+use std::time::Duration;
+use std::{fs, io, thread};
+
+use super::frames::{key_times, read_key_frames};
+use super::{Conversion, Progress, WriteError};
+use crate::picture::Picture;
+use crate::script::FramePath;
+
+const SUFFIX: &str = ".replay.yaml";
+
+/// Where the script of `video` goes in `folder`: `NAME.replay.yaml`.
+pub fn script_path(video: &Path, folder: &Path) -> PathBuf {
+    folder.join(format!(
+        "{}{SUFFIX}",
+        video.file_stem().unwrap_or_default().to_string_lossy()
+    ))
+}
+
+/// The name of the folder for a script's key frames, which lies beside it.
+fn frames_name(script: &Path) -> String {
+    let stem = script.file_stem().unwrap_or_default().to_string_lossy();
+    let name = stem.strip_suffix(".replay").unwrap_or(&stem);
+    // Scripts travel between systems, so their paths avoid what any system reads specially.
+    format!(
+        "{}.frames",
+        name.replace(|c: char| c.is_control() || "\\:".contains(c), "_")
+    )
+}
+
+/// Refuses a script's path when it, or its frames folder, is taken.
+pub fn check_free(script: &Path) -> Result<(), WriteError> {
+    let paths = [
+        script.to_owned(),
+        script.with_file_name(frames_name(script)),
+    ];
+    paths
+        .into_iter()
+        .find(|path| path.symlink_metadata().is_ok())
+        .map_or(Ok(()), |path| Err(WriteError::Exists(path)))
+}
+
+/// A scratch folder beside `path`, from which a rename cannot cross file systems.
+pub(super) fn scratch_beside(path: &Path, video: &Path) -> Result<tempfile::TempDir, WriteError> {
+    if path
+        .canonicalize()
+        .is_ok_and(|path| video.canonicalize().is_ok_and(|video| video == path))
+    {
+        return Err(WriteError::IsSource(path.to_owned()));
+    }
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)
+        .and_then(|()| {
+            tempfile::Builder::new()
+                .prefix(".reenact-")
+                .tempdir_in(folder)
+        })
+        .map_err(|error| WriteError::Io(path.to_owned(), error))
+}
+
+impl Conversion<'_> {
+    /// Writes the script to `path` and its key frames to `NAME.frames/` beside it.
+    /// With `force`, an earlier script and its numbered frames are replaced; other files stay.
+    pub fn save(
+        &mut self,
+        path: &Path,
+        force: bool,
+        progress: Progress<'_>,
+    ) -> Result<(), WriteError> {
+        if !force {
+            check_free(path)?;
+        }
+        let failed = |error| WriteError::Io(path.to_owned(), error);
+        let (scratch, folder) = (
+            scratch_beside(path, &self.analysis.video)?,
+            frames_name(path),
+        );
+        let mut wanted: BTreeMap<Duration, Vec<String>> = BTreeMap::new();
+        for (index, times) in key_times(self).into_iter().enumerate() {
+            let step = &mut self.script.steps[index];
+            for (time, slot, word) in [
+                (times[0], &mut step.before, "before"),
+                (times[1], &mut step.after, "after"),
+            ] {
+                let name = format!("{:02}-{word}.webp", index + 1);
+                let inside = format!("{folder}/{name}").parse::<FramePath>();
+                *slot = Some(inside.map_err(|error| failed(io::Error::other(error)))?);
+                wanted.entry(time).or_default().push(name);
+            }
+        }
+        thread::scope(|scope| {
+            let (sender, pictures) = sync_channel::<(Duration, Picture)>(2);
+            let writer = scope.spawn(|| {
+                pictures.into_iter().try_for_each(|(time, picture)| {
+                    let bytes = encode(&picture)?;
+                    wanted[&time]
+                        .iter()
+                        .try_for_each(|name| fs::write(scratch.path().join(name), &*bytes))
+                })
+            });
+            let times: Vec<Duration> = wanted.keys().copied().collect();
+            let read = read_key_frames(self.analysis, &times, progress, move |time, picture| {
+                sender
+                    .send((time, picture))
+                    .map_err(|_| failed(io::ErrorKind::BrokenPipe.into()))
+            });
+            writer
+                .join()
+                .expect("the writer does not panic")
+                .map_err(failed)
+                .and(read)
+        })?;
+        let draft = scratch.path().join("script");
+        fs::write(&draft, self.script.to_yaml()).map_err(failed)?;
+        if !force {
+            check_free(path)?;
+        }
+        let names = wanted.values().flatten();
+        replace_frames(scratch.path(), names, &path.with_file_name(folder)).map_err(failed)?;
+        fs::rename(draft, path).map_err(failed)
+    }
+}
+
+fn encode(picture: &Picture) -> io::Result<webp::WebPMemory> {
+    let mut config =
+        webp::WebPConfig::new().map_err(|()| io::Error::other("libwebp has no defaults"))?;
+    (config.quality, config.method) = (82.0, 0);
+    let encoder = webp::Encoder::from_rgb(picture, picture.width(), picture.height());
+    encoder
+        .encode_advanced(&config)
+        .map_err(|error| io::Error::other(format!("WebP: {error:?}")))
+}
+
+fn replace_frames<'a>(
+    from: &Path,
+    mut names: impl Iterator<Item = &'a String>,
+    to: &Path,
+) -> io::Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(to)? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if let Some((number, "before.webp" | "after.webp")) = name.split_once('-')
+            && number.parse::<u32>().is_ok()
+        {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    names.try_for_each(|name| fs::rename(from.join(name), to.join(name)))
+}

@@ -1,0 +1,319 @@
+//! A mouse cursor's path and the app's reactions → clicks, holds and drags.
+
+use std::time::Duration;
+
+use super::finder::Look;
+use super::observe::{Observations, Sighting};
+use super::reaction::{Blot, Reaction};
+use super::track::{Sample, TouchTrack};
+use crate::geometry::{VideoPoint, Viewport, seconds_between, shifted};
+
+/// Distances are in hundredths of the screen's shorter side, about 4 dp each.
+type Unit = f32;
+
+/// A cursor that stays within this distance for this many seconds is at rest.
+const REST_REACH: Unit = 1.6;
+const REST_TIME: f32 = 0.09;
+/// The app answers a click within this many seconds, by when the cursor may have left.
+const LAG: f32 = 0.4;
+/// A change follows no other when the screen was calm for this many seconds.
+const CALM: f32 = 0.16;
+/// People click soon after the cursor arrives. Later, only feedback under it shows a click.
+const PROMPT: f32 = 1.3;
+/// The least changed area, in square units, under the cursor and away from it.
+const LEAST_NEAR: f32 = 12.0;
+const LEAST_FAR: f32 = 60.0;
+/// How long a click is taken to last.
+const CLICK: f32 = 0.1;
+/// The least distance that the cursor, and the content with it, move in a drag.
+const LEAST_DRAG: Unit = 8.0;
+
+/// The cursor's tip at each frame where it moved; `None` when the video shows no cursor.
+pub fn cursor_path(seen: &Observations) -> Option<Vec<Sample>> {
+    let (mut path, mut alone) = (Vec::<Sample>::new(), 0);
+    let mut before: &[Sighting] = &[];
+    for frame in seen.sightings.chunk_by(|a, b| a.tick == b.tick) {
+        // An icon that looks like a cursor stands still, so one that has just moved comes first.
+        let merit = |s: &&Sighting| {
+            let stood = before.iter().any(|old| {
+                old.look == Look::Cursor && old.point.distance(s.point) < 0.15 * s.diameter
+            });
+            let followed = path
+                .last()
+                .is_some_and(|last| last.point.distance(s.point) < 0.15 * s.diameter);
+            s.score
+                + if followed {
+                    0.2
+                } else if stood {
+                    -1.0
+                } else {
+                    0.0
+                }
+        };
+        let cursors = frame.iter().filter(|s| s.look == Look::Cursor);
+        let best = cursors
+            .filter(|s| merit(s) >= 0.7)
+            .max_by(|a, b| merit(a).total_cmp(&merit(b)));
+        before = frame;
+        if let Some(best) = best.filter(|s| {
+            path.last()
+                .is_none_or(|last| last.point.distance(s.point) > 0.06 * s.diameter)
+        }) {
+            alone += usize::from(best.score > 0.9 && seen.ticks[best.tick as usize].changed < 0.02);
+            path.push(Sample {
+                at: seen.time(best),
+                point: best.point,
+            });
+        }
+    }
+    (alone >= 8).then_some(path)
+}
+
+/// Where the cursor stayed, and from when to when.
+#[derive(Debug, Clone, Copy)]
+struct Rest {
+    from: Duration,
+    until: Duration,
+}
+
+struct Scene<'a> {
+    path: &'a [Sample],
+    reactions: &'a [Reaction],
+    /// Video pixels in one unit.
+    unit: f32,
+}
+
+/// The touches that the mouse made.
+pub fn mouse_touches(
+    path: &[Sample],
+    seen: &Observations,
+    viewports: &[Viewport],
+) -> Vec<TouchTrack> {
+    let scene = Scene {
+        path,
+        reactions: &seen.reactions,
+        unit: viewports[0].rect.short_side() / 100.0,
+    };
+    let mut tracks = scene.drags();
+    let clicks = scene.clicks(&scene.rests(seen.length), &tracks);
+    tracks.extend(clicks);
+    tracks.retain(|track| {
+        Viewport::at(viewports, track.down().at)
+            .rect
+            .distance(track.down().point)
+            == 0.0
+    });
+    tracks.sort_by_key(|track| track.down().at);
+    tracks
+}
+
+fn track(samples: Vec<Sample>, confidence: f32) -> TouchTrack {
+    let shown_until = samples[samples.len() - 1].at;
+    TouchTrack {
+        samples,
+        confidence,
+        inferred: false,
+        shown_until,
+    }
+}
+
+impl Scene<'_> {
+    fn tip(&self, time: Duration) -> VideoPoint {
+        self.path[self.path.partition_point(|sample| sample.at <= time).max(1) - 1].point
+    }
+
+    fn between(&self, from: Duration, until: Duration) -> &[Reaction] {
+        let index = |time| {
+            self.reactions
+                .partition_point(|reaction| reaction.at < time)
+        };
+        &self.reactions[index(from)..index(until.max(from))]
+    }
+
+    fn rests(&self, length: Duration) -> Vec<Rest> {
+        let (mut rests, mut first) = (Vec::new(), 0);
+        while let Some(start) = self.path.get(first) {
+            let stays = self.path[first..]
+                .iter()
+                .take_while(|s| s.point.distance(start.point) <= REST_REACH * self.unit)
+                .count();
+            let until = self.path.get(first + stays).map_or(length, |next| next.at);
+            let rested = seconds_between(start.at, until) >= REST_TIME;
+            rests.extend(rested.then_some(Rest {
+                from: start.at,
+                until,
+            }));
+            first += if rested { stays } else { 1 };
+        }
+        rests
+    }
+
+    /// Runs of the path that keep one heading, without a pause.
+    fn strokes(&self) -> Vec<Vec<Sample>> {
+        let mut strokes: Vec<Vec<Sample>> = Vec::new();
+        for pair in self.path.windows(2) {
+            let step = [
+                pair[1].point.x - pair[0].point.x,
+                pair[1].point.y - pair[0].point.y,
+            ];
+            let paused = seconds_between(pair[0].at, pair[1].at) > 0.16;
+            let continues = strokes.last_mut().filter(|stroke| {
+                let way = displacement(stroke);
+                let length = way[0].hypot(way[1]) * step[0].hypot(step[1]);
+                !paused && way[0] * step[0] + way[1] * step[1] > 0.3 * length
+            });
+            match continues {
+                Some(stroke) => stroke.push(pair[1]),
+                None => strokes.push(vec![
+                    Sample {
+                        at: pair[0].at.max(shifted(pair[1].at, -0.05)),
+                        ..pair[0]
+                    },
+                    pair[1],
+                ]),
+            }
+        }
+        strokes
+    }
+
+    /// The strokes that the content follows.
+    fn drags(&self) -> Vec<TouchTrack> {
+        let mut drags = Vec::new();
+        for stroke in self.strokes() {
+            let (way, start, end) = (displacement(&stroke), stroke[0], stroke[stroke.len() - 1]);
+            let axis = usize::from(way[1].abs() > way[0].abs());
+            let along = |reaction: &Reaction| {
+                reaction
+                    .slide
+                    .map_or(0.0, |slide| slide[axis] * way[axis].signum())
+            };
+            let during = self.between(shifted(start.at, 0.01), shifted(end.at, LAG / 2.0));
+            let followed: f32 = during.iter().map(along).sum();
+            let reached = during
+                .iter()
+                .any(|r| along(r) > 0.0 && r.bounds.distance(start.point) < LEAST_DRAG * self.unit);
+            // Content that was already sliding that way is coasting, unless it gathers speed.
+            let coasting = self
+                .between(shifted(start.at, -0.12), shifted(start.at, 0.01))
+                .iter()
+                .map(along)
+                .fold(0.0, f32::max);
+            let fastest = during.iter().map(along).fold(0.0, f32::max);
+            let steps = during
+                .iter()
+                .filter(|reaction| along(reaction) > 0.0)
+                .count();
+            if way[axis].abs() >= LEAST_DRAG * self.unit
+                && followed >= (0.2 * way[axis].abs()).max(LEAST_DRAG * self.unit / 2.0)
+                && reached
+                && steps >= 2
+                && fastest > 1.5 * coasting
+            {
+                drags.push(track(stroke, 0.85));
+            }
+        }
+        drags
+    }
+
+    fn near(&self, reaction: &Reaction, point: VideoPoint) -> Option<Blot> {
+        let reaches = |blot: &&Blot| blot.rect.distance(point) <= 2.0 * self.unit;
+        reaction
+            .blots
+            .iter()
+            .filter(reaches)
+            .find(|blot| blot.area() >= LEAST_NEAR * self.unit.powi(2))
+            .copied()
+    }
+
+    fn clicks(&self, rests: &[Rest], drags: &[TouchTrack]) -> Vec<TouchTrack> {
+        let (mut clicks, square) = (Vec::<TouchTrack>::new(), self.unit.powi(2));
+        for reaction in self.reactions {
+            let at = reaction.at;
+            let Some(rest) = rests[..rests.partition_point(|rest| rest.from <= at)].last() else {
+                continue;
+            };
+            let down =
+                shifted(at, -0.05).clamp(rest.from, shifted(rest.until, -0.03).max(rest.from));
+            let point = self.tip(down);
+            let earlier = self.between(shifted(at, -CALM), at);
+            let stirring = earlier
+                .iter()
+                .map(|reaction| reaction.area)
+                .fold(0.0, f32::max);
+            let feedback = self
+                .near(reaction, point)
+                .filter(|_| earlier.iter().all(|r| self.near(r, point).is_none()));
+            let answer = reaction.area >= LEAST_FAR * square
+                && stirring < (LEAST_FAR * square).max(reaction.area / 20.0);
+            let dragged = drags.iter().any(|drag| {
+                (drag.down().at..shifted(drag.up().at, LAG)).contains(&shifted(at, 0.2))
+                    || (drag.down().at..shifted(drag.up().at, LAG)).contains(&at)
+            });
+            if seconds_between(rest.until, at) > LAG || dragged || (feedback.is_none() && !answer) {
+                continue;
+            }
+            let tint = feedback.filter(|blot| {
+                blot.evenness > 0.8
+                    && blot.area() < 2500.0 * square
+                    && blot.area() > reaction.area / 2.0
+            });
+            let previous = clicks
+                .last()
+                .map(|click| (click.up().at, click.down().point));
+            let since = previous.map_or(f32::MAX, |(up, _)| seconds_between(up, at));
+            let again =
+                previous.is_some_and(|(_, place)| place.distance(point) < REST_REACH * self.unit);
+            let prompt = seconds_between(rest.from, at) < PROMPT;
+            let is_click = match tint {
+                Some(_) => since > if again { 0.8 } else { 0.25 },
+                None => prompt && !again && since > 0.4,
+            };
+            if is_click {
+                let up = tint
+                    .and_then(|tint| self.held_until(at, rest, point, tint))
+                    .unwrap_or(shifted(down, CLICK));
+                clicks.push(track(
+                    vec![Sample { at: down, point }, Sample { at: up, point }],
+                    if tint.is_some() { 0.9 } else { 0.7 },
+                ));
+            }
+        }
+        clicks
+    }
+
+    /// The end of a long press: the tint that came at `at` stays on until the app answers elsewhere.
+    fn held_until(
+        &self,
+        at: Duration,
+        rest: &Rest,
+        point: VideoPoint,
+        tint: Blot,
+    ) -> Option<Duration> {
+        let square = self.unit.powi(2);
+        let ends = |reaction: &&Reaction| {
+            let near = self.near(reaction, point);
+            let elsewhere = reaction
+                .blots
+                .iter()
+                .filter(|blot| blot.rect.distance(point) > 8.0 * self.unit)
+                .map(Blot::area)
+                .sum::<f32>();
+            elsewhere > 2.0 * LEAST_FAR * square
+                || near.is_some_and(|blot| {
+                    blot.tone * tint.tone < 0.0 || blot.area() > 2500.0 * square
+                })
+        };
+        let end = self
+            .between(shifted(at, 0.01), rest.until)
+            .iter()
+            .find(ends)?;
+        (0.4..1.0)
+            .contains(&seconds_between(at, end.at))
+            .then(|| shifted(end.at, 0.15).min(rest.until))
+    }
+}
+
+fn displacement(stroke: &[Sample]) -> [f32; 2] {
+    let (from, to) = (stroke[0].point, stroke[stroke.len() - 1].point);
+    [to.x - from.x, to.y - from.y]
+}

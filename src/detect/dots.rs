@@ -1,0 +1,201 @@
+//! Chains → touches: keeps those that behave as this video's dot does, and times them by its fade.
+
+use std::time::Duration;
+
+use super::finder::Look;
+use super::link::{Chain, FULL, STAY, apart, link};
+use super::observe::{Observations, Sighting};
+use super::track::{Sample, TouchTrack};
+use crate::geometry::{Viewport, seconds_between, shifted};
+
+/// Android's fade, in seconds, which stands where the video does not show its own.
+const USUAL_FADE: f32 = 0.2;
+/// A video shows a dot only if some chain is this convincing.
+const PROOF: f32 = 0.9;
+/// In such a video, a chain of the right size is a touch from this confidence.
+const LEAST_CONFIDENCE: f32 = 0.5;
+/// The most that a touch's diameter may differ from the video's dot.
+const SIZE_SLACK: f32 = 1.17;
+
+/// The touches of a video that shows a dot.
+pub struct Dots {
+    pub look: Look,
+    /// The dot's diameter over the screen's shorter side.
+    pub size: f32,
+    pub tracks: Vec<TouchTrack>,
+}
+
+pub fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
+    let mut values: Vec<f32> = values.into_iter().collect();
+    values.sort_by(f32::total_cmp);
+    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
+}
+
+/// The touches among the sightings; `None` when nothing behaves as a dot.
+pub fn find_dots(seen: &Observations, viewports: &[Viewport]) -> Option<Dots> {
+    let size = |s: &Sighting| s.diameter / Viewport::at(viewports, seen.time(s)).rect.short_side();
+    let ratio = |a: f32, b: f32| (a / b).max(b / a);
+    let chain_size = |chain: &Chain| median(chain.iter().map(size)).unwrap_or_default();
+
+    let mut proofs = link(seen, |s| s.score >= 0.5);
+    proofs.retain(|chain| confidence(seen, chain) >= PROOF);
+    let mut sizes: Vec<f32> = proofs.iter().map(chain_size).collect();
+    sizes.sort_by(f32::total_cmp);
+    let alike = |size: f32| {
+        &sizes[sizes.partition_point(|s| *s < size / 1.1)
+            ..sizes.partition_point(|s| *s <= size * 1.1)]
+    };
+    let usual = median(
+        sizes
+            .iter()
+            .map(|&size| alike(size))
+            .max_by_key(|alike| alike.len())?
+            .iter()
+            .copied(),
+    )?;
+
+    let mut chains = link(seen, |s| ratio(size(s), usual) < 1.3);
+    chains.retain(|chain| {
+        ratio(chain_size(chain), usual) < SIZE_SLACK && confidence(seen, chain) >= LEAST_CONFIDENCE
+    });
+    let fade = median(chains.iter().filter_map(|chain| fade_length(seen, chain)));
+    let fade = fade
+        .filter(|fade| ratio(*fade, USUAL_FADE) > 1.3)
+        .unwrap_or(USUAL_FADE);
+    let frame = median(
+        seen.ticks
+            .iter()
+            .map(|tick| tick.interval)
+            .filter(|&i| i > 0.0),
+    )
+    .unwrap_or_default();
+    let count = |look: &Look| {
+        chains
+            .iter()
+            .flatten()
+            .filter(|s| s.look == *look && s.opacity >= FULL)
+            .count()
+    };
+    Some(Dots {
+        look: [Look::Flat, Look::Legacy, Look::Learnt]
+            .into_iter()
+            .max_by_key(count)?,
+        size: usual,
+        tracks: chains
+            .iter()
+            .map(|chain| track(seen, chain, fade, frame))
+            .collect(),
+    })
+}
+
+/// How much a chain behaves as a touch, 0 to 1.
+fn confidence(seen: &Observations, chain: &[Sighting]) -> f32 {
+    let (first, last) = (&chain[0], &chain[chain.len() - 1]);
+    let mut scores: Vec<f32> = chain.iter().map(|s| s.score).collect();
+    scores.sort_by(|a, b| b.total_cmp(a));
+    let best = &scores[..scores.len().div_ceil(2)];
+    let mut confidence = best.iter().sum::<f32>() / best.len() as f32;
+
+    // It lands at full opacity, less what may have faded since the frame before.
+    let peak = chain.iter().take(3).map(|s| s.opacity).fold(0.0, f32::max);
+    let unseen = match first.tick.checked_sub(1) {
+        Some(before) => {
+            seconds_between(seen.ticks[before as usize].at, seen.time(first)).min(USUAL_FADE)
+        }
+        None => 0.0,
+    };
+    confidence *= ((peak - 0.5 + 0.5 * unseen / USUAL_FADE) / 0.25).clamp(0.0, 1.0);
+
+    // It lasts as long as a fade, unless the video ends first.
+    let shown = seconds_between(seen.time(first), seen.until(last)) + unseen / 2.0;
+    let cut_off = last.tick as usize + 1 == seen.ticks.len();
+    if !cut_off {
+        confidence *= (shown / 0.12).clamp(0.4, 1.0);
+    }
+    // It comes and goes. One that is there from the start, or stays on, may be part of the app.
+    let moved = chain.iter().any(|s| apart(s, first) > 1.0);
+    let fades = last.opacity < FULL;
+    confidence
+        * match (first.tick == 0, fades, moved) {
+            (true, false, false) => 0.3,
+            (false, false, false) if shown > 3.0 => 0.45,
+            (_, false, false) => 0.89,
+            _ if chain.len() == 1 => 0.89,
+            _ => 1.0,
+        }
+}
+
+/// The sightings at the chain's last place, from the last one that is clearly down.
+fn ending(chain: &[Sighting]) -> &[Sighting] {
+    let last = &chain[chain.len() - 1];
+    let resting = chain
+        .iter()
+        .rposition(|s| apart(s, last) >= STAY)
+        .map_or(0, |index| index + 1);
+    let down = chain.iter().rposition(|s| s.opacity >= 0.93).unwrap_or(0);
+    &chain[resting.max(down)..]
+}
+
+/// How long this chain's fade would take from full to nothing, when it shows enough of it.
+fn fade_length(seen: &Observations, chain: &[Sighting]) -> Option<f32> {
+    let mut fading = ending(chain).iter().filter(|s| s.opacity < 0.88);
+    let (first, last) = (fading.next()?, fading.next_back()?);
+    let fall = first.opacity - last.opacity;
+    (fall > 0.25).then(|| seconds_between(seen.time(first), seen.time(last)) / fall)
+}
+
+/// When the finger lifted.
+fn lift(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> Duration {
+    let ending = ending(chain);
+    let (first, last) = (&ending[0], &ending[ending.len() - 1]);
+    let fading = ending.iter().filter(|s| s.opacity < 0.88);
+    // Where frames stall the fade stretches, so its first frames tell most.
+    let guesses = fading
+        .take(4)
+        .map(|s| seconds_between(seen.time(first), seen.time(s)) - (1.0 - s.opacity) * fade);
+    let lift = match median(guesses) {
+        Some(after) => shifted(seen.time(first), after),
+        None if frame > 0.6 * fade => {
+            shifted(seen.until(last), -fade / 2.0 - frame / 2.0).max(seen.time(last))
+        }
+        None => shifted(seen.until(last), -frame / 2.0).max(seen.time(last)),
+    };
+    let before = chain[..chain.len() - ending.len()].last();
+    before.map_or(lift, |before| {
+        lift.max(shifted(seen.time(before), frame / 4.0))
+    })
+}
+
+fn track(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> TouchTrack {
+    let (first, last) = (&chain[0], &chain[chain.len() - 1]);
+    let lift = lift(seen, chain, fade, frame);
+    // It landed some time since the frame before: halfway is never more than half a frame out.
+    let early = seen.ticks[first.tick as usize].interval.min(frame) / 2.0;
+    let landing = shifted(seen.time(first), -early).min(shifted(lift, -0.01));
+    let down = chain.iter().take_while(|s| seen.time(s) < lift);
+    let mut samples = vec![Sample {
+        at: landing,
+        point: first.point,
+    }];
+    samples.extend(
+        down.map(|s| Sample {
+            at: seen.time(s),
+            point: s.point,
+        })
+        .filter(|s| s.at > landing),
+    );
+    let resting = ending(chain)
+        .iter()
+        .find(|s| seen.time(s) >= lift)
+        .unwrap_or(last);
+    samples.push(Sample {
+        at: lift,
+        point: resting.point,
+    });
+    TouchTrack {
+        samples,
+        confidence: confidence(seen, chain),
+        inferred: false,
+        shown_until: seen.until(last),
+    }
+}

@@ -1,0 +1,163 @@
+//! The order in which a video is asked what shows its touches: a dot, a cursor, another mark, or nothing.
+//!
+//! One pass answers for nearly every video. Another is made only when the first finds that the
+//! screen is a small part of the picture, or learns a look that must then be searched for.
+
+use std::path::Path;
+
+use super::dots::{Dots, find_dots};
+use super::finder::{Finder, Look, Mark, Place, distance};
+use super::layout::Layout;
+use super::learn::Learner;
+use super::model::ModelFinder;
+use super::observe::{Observations, observe};
+use super::reaction::Reactions;
+use super::template::TemplateFinder;
+use super::{DetectError, Detection, Detector, Indicator, Progress, cursor, infer};
+use crate::geometry::Viewport;
+use crate::vision::runtime_status;
+
+/// A screen narrower than this share of what the first pass assumed is searched again, larger.
+const TOO_SMALL: f32 = 0.72;
+/// Once dots have faded at this many places, the app's reactions need no more watching.
+const DOTS_FOR_CERTAIN: usize = 3;
+
+/// What one pass gathered.
+struct Pass {
+    seen: Observations,
+    viewports: Vec<Viewport>,
+    learner: Learner,
+    /// The screen's shorter side, when the pass took it for larger than it is.
+    underrated_side: Option<f32>,
+}
+
+/// Finds every finger in the video at `path`.
+pub fn detect_touches(
+    path: &Path,
+    detector: Detector,
+    progress: Progress<'_>,
+) -> Result<Detection, DetectError> {
+    let mut pass = first_pass(path, detector, None, progress)?;
+    let side = pass.underrated_side;
+    if side.is_some() {
+        pass = first_pass(path, detector, side, progress)?;
+    }
+    let Pass {
+        seen,
+        viewports,
+        learner,
+        ..
+    } = pass;
+    let mut found = Detection {
+        detector: if uses_model(detector) {
+            Detector::Model
+        } else {
+            Detector::Template
+        },
+        indicator: Indicator::None,
+        indicator_size: 0.0,
+        short_side_dp: None,
+        tracks: Vec::new(),
+        unexplained: Vec::new(),
+        seen,
+        viewports,
+    };
+    if let Some(dots) = find_dots(&found.seen, &found.viewports) {
+        return Ok(with_dots(found, Indicator::Dot, dots));
+    }
+    if let Some(path) = cursor::cursor_path(&found.seen) {
+        let tracks = cursor::mouse_touches(&path, &found.seen, &found.viewports);
+        return Ok(Detection {
+            indicator: Indicator::Cursor,
+            tracks,
+            ..found
+        });
+    }
+    for sprite in learner.looks() {
+        let finder = || Ok(Box::new(TemplateFinder::only(sprite)) as Box<dyn Finder>);
+        let seen = observe(path, side, finder, &mut |_, _| Ok(()), progress)?;
+        let dots = find_dots(&seen, &found.viewports);
+        if let Some(dots) =
+            dots.filter(|dots| infer::explains(&dots.tracks, &found.seen, &found.viewports))
+        {
+            found.seen.sightings = seen.sightings;
+            return Ok(with_dots(found, Indicator::Custom, dots));
+        }
+    }
+    (found.tracks, found.unexplained) = infer::infer_touches(&found.seen, &found.viewports);
+    Ok(found)
+}
+
+fn with_dots(found: Detection, indicator: Indicator, dots: Dots) -> Detection {
+    Detection {
+        indicator,
+        indicator_size: dots.size,
+        short_side_dp: dots.look.diameter_dp().map(|dp| dp / dots.size),
+        tracks: dots.tracks,
+        ..found
+    }
+}
+
+fn uses_model(detector: Detector) -> bool {
+    match detector {
+        Detector::Auto => runtime_status().is_ok(),
+        chosen => chosen == Detector::Model,
+    }
+}
+
+fn first_pass(
+    path: &Path,
+    detector: Detector,
+    side: Option<f32>,
+    progress: Progress<'_>,
+) -> Result<Pass, DetectError> {
+    let finder = || {
+        Ok(match uses_model(detector) {
+            true => Box::new(ModelFinder::load()?) as Box<dyn Finder>,
+            false => Box::new(TemplateFinder::android()),
+        })
+    };
+    let (mut layout, mut reactions, mut learner) = (None, Reactions::default(), Learner::default());
+    let (mut faded, mut had_bars) = (Vec::<Place>::new(), false);
+    let mut watcher = |view: super::window::View<'_>, marks: &[Mark]| {
+        if faded.len() < DOTS_FOR_CERTAIN {
+            let fading =
+                |mark: &&Mark| mark.look != Look::Cursor && mark.score > 0.98 && mark.opacity < 0.7;
+            let fresh = marks
+                .iter()
+                .filter(fading)
+                .find(|mark| faded.iter().all(|place| distance(*place, mark.place) > 8.0));
+            faded.extend(fresh.map(|mark| mark.place));
+            reactions.watch(view, marks);
+            learner.watch(view);
+        }
+        had_bars |= view.now.inset.is_some();
+        layout
+            .get_or_insert_with(|| Layout::new(uses_model(detector)))
+            .watch(view)
+    };
+    let mut seen = observe(path, side, finder, &mut watcher, progress)?;
+    seen.reactions = reactions.list;
+    let certain = seen
+        .sightings
+        .iter()
+        .filter(|s| s.look != Look::Cursor && s.score > 0.95);
+    let touches: Vec<_> = certain
+        .map(|sighting| (seen.time(sighting), sighting.point))
+        .collect();
+    let on_desktop = cursor::cursor_path(&seen).is_some();
+    let viewports = layout
+        .expect("a video has a frame")
+        .viewports(&seen, &touches, on_desktop);
+    let (side, assumed) = (
+        viewports[0].rect.short_side(),
+        seen.size[0].min(seen.size[1]) as f32,
+    );
+    let underrated_side = (!had_bars && side < TOO_SMALL * assumed).then_some(side);
+    Ok(Pass {
+        seen,
+        viewports,
+        learner,
+        underrated_side,
+    })
+}

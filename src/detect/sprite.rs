@@ -1,0 +1,213 @@
+//! An indicator's artwork, as probes along rays from its centre, and its fit to a picture.
+//!
+//! Compositing gives `picture = background + opacity × (light − alpha × background)`, which holds
+//! on white as on black. The fit solves for the opacity and asks how many rays agree.
+
+use std::f32::consts::TAU;
+
+use super::dots::median;
+use super::finder::{Look, Place};
+use crate::picture::Plane;
+
+pub const RAYS: usize = 16;
+pub const PROBES: usize = 9;
+/// The probes before this one lie deep inside, where only another frame can tell the background.
+const FIRST_RIM_PROBE: usize = 3;
+/// A ray on which the artwork would change the picture less than this, squared and summed, is mute.
+const MUTE: f32 = 150.0;
+
+/// Radius in dp, alpha and luma of Android's artwork, out of 255.
+const LEGACY: [[f32; 3]; 10] = [
+    [0.0, 146.0, 255.0],
+    [5.0, 162.0, 255.0],
+    [9.5, 185.0, 255.0],
+    [10.0, 177.0, 248.0],
+    [10.5, 151.0, 198.0],
+    [11.0, 121.0, 152.0],
+    [11.5, 93.0, 171.0],
+    [12.5, 47.0, 231.0],
+    [14.0, 17.0, 255.0],
+    [16.0, 0.0, 255.0],
+];
+const FLAT: [[f32; 3]; 6] = [
+    [0.0, 153.0, 255.0],
+    [7.95, 153.0, 255.0],
+    [8.05, 255.0, 196.0],
+    [8.95, 255.0, 196.0],
+    [9.05, 0.0, 196.0],
+    [16.0, 0.0, 0.0],
+];
+const VECTOR: [[f32; 3]; 7] = [
+    [0.0, 182.0, 214.0],
+    [7.95, 182.0, 214.0],
+    [8.05, 255.0, 194.0],
+    [8.95, 255.0, 194.0],
+    [9.05, 55.0, 0.0],
+    [10.0, 16.0, 0.0],
+    [11.5, 0.0, 0.0],
+];
+
+/// The picture's values under each probe of each ray; `None` where a ray leaves the picture.
+pub type Readings = [Option<[f32; PROBES]>; RAYS];
+
+/// What the artwork does at one probe.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Paint {
+    pub alpha: f32,
+    /// Its luma times its alpha.
+    pub light: f32,
+}
+
+/// A shape that every ray from its centre leaves once.
+#[derive(Debug, Clone)]
+pub struct Outline {
+    /// How far along each ray it ends, in working pixels.
+    pub radii: [f32; RAYS],
+    probes: [[Place; PROBES]; RAYS],
+}
+
+impl Outline {
+    pub fn new(radii: [f32; RAYS]) -> Self {
+        let probes = std::array::from_fn(|ray| {
+            let (sine, cosine) = (TAU * ray as f32 / RAYS as f32).sin_cos();
+            distances(radii[ray]).map(|distance| [cosine * distance, sine * distance])
+        });
+        Self { radii, probes }
+    }
+
+    pub fn diameter(&self) -> f32 {
+        2.0 * self.radii.iter().sum::<f32>() / RAYS as f32
+    }
+
+    pub fn read(&self, luma: &Plane, [x, y]: Place) -> Readings {
+        self.probes.each_ref().map(|ray| {
+            let mut values = [0.0; PROBES];
+            for (value, [dx, dy]) in values.iter_mut().zip(ray) {
+                *value = luma.sample(x + dx, y + dy)?;
+            }
+            Some(values)
+        })
+    }
+}
+
+/// How far from the centre the probes of a ray lie. The last is clear of the artwork.
+fn distances(radius: f32) -> [f32; PROBES] {
+    let inner = (radius - 2.2).max(0.0);
+    let clear = radius + (0.35 * radius).clamp(3.0, 4.5);
+    [
+        0.25 * inner,
+        0.55 * inner,
+        0.8 * inner,
+        inner,
+        radius - 1.1,
+        radius,
+        radius + 1.1,
+        radius + 2.2,
+        clear,
+    ]
+}
+
+/// An indicator's look at one size.
+#[derive(Debug, Clone)]
+pub struct Sprite {
+    pub look: Look,
+    pub outline: Outline,
+    pub paint: [Paint; PROBES],
+}
+
+/// How well a sprite explains a picture.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Fit {
+    /// The mean share, over the rays, of the difference from the background that it accounts for.
+    pub agreement: f32,
+    pub opacity: f32,
+}
+
+impl Sprite {
+    /// Android's three looks at `diameter` working pixels.
+    pub fn android(diameter: f32) -> [Self; 3] {
+        [
+            (Look::Legacy, &LEGACY[..]),
+            (Look::Flat, &FLAT[..]),
+            (Look::Flat, &VECTOR[..]),
+        ]
+        .map(|(look, profile)| {
+            let px_per_dp = diameter / look.diameter_dp().unwrap_or_default();
+            let paint = distances(diameter / 2.0).map(|distance| {
+                // Scaling and sampling blur the artwork over about two pixels.
+                let blur = (-7..=7)
+                    .map(|step: i8| (f32::from(step) * 0.15, f32::from(8 - step.abs()) / 64.0));
+                blur.fold(Paint::default(), |sum, (offset, weight)| {
+                    let [alpha, luma] = interpolate(profile, (distance + offset).abs() / px_per_dp);
+                    let alpha = weight * alpha / 255.0;
+                    Paint {
+                        alpha: sum.alpha + alpha,
+                        light: sum.light + alpha * luma,
+                    }
+                })
+            });
+            Self {
+                look,
+                outline: Outline::new([diameter / 2.0; RAYS]),
+                paint,
+            }
+        })
+    }
+
+    /// The fit to `picture` over `background`, a frame without the indicator that may since have
+    /// been tinted. Without one, the background is taken to run on evenly under the rim.
+    pub fn fit(&self, picture: &Readings, background: Option<&Readings>) -> Fit {
+        let first = if background.is_some() {
+            0
+        } else {
+            FIRST_RIM_PROBE
+        };
+        // For each ray, the sums of seen × expected, expected² and seen².
+        let mut sums = Vec::with_capacity(RAYS);
+        for (ray, now) in picture.iter().enumerate() {
+            let (Some(now), Some(under)) =
+                (now, background.map_or(Some([0.0; PROBES]), |b| b[ray]))
+            else {
+                continue;
+            };
+            let tint = now[PROBES - 1] - under[PROBES - 1];
+            let mut sum = [0.0; 3];
+            for probe in first..PROBES - 1 {
+                let under = (under[probe] + tint).clamp(0.0, 255.0);
+                let (seen, expected) = (
+                    now[probe] - under,
+                    self.paint[probe].light - self.paint[probe].alpha * under,
+                );
+                sum = [
+                    sum[0] + seen * expected,
+                    sum[1] + expected * expected,
+                    sum[2] + seen * seen,
+                ];
+            }
+            sums.extend((sum[1] > MUTE).then_some(sum));
+        }
+        let opacity = median(sums.iter().map(|sum| sum[0] / sum[1])).unwrap_or_default();
+        if sums.len() < RAYS / 3 || opacity <= 0.0 {
+            return Fit::default();
+        }
+        let explained = |[both, expected, seen]: &[f32; 3]| {
+            let left = seen - 2.0 * opacity * both + opacity * opacity * expected;
+            (1.0 - (left + MUTE / 10.0) / (opacity * opacity * expected)).max(0.0)
+        };
+        Fit {
+            agreement: sums.iter().map(explained).sum::<f32>() / sums.len().max(RAYS / 2) as f32,
+            opacity,
+        }
+    }
+}
+
+/// Alpha and luma at `radius` dp.
+fn interpolate(profile: &[[f32; 3]], radius: f32) -> [f32; 2] {
+    profile
+        .windows(2)
+        .find(|pair| radius <= pair[1][0])
+        .map_or([0.0; 2], |pair| {
+            let share = (radius - pair[0][0]) / (pair[1][0] - pair[0][0]);
+            [1, 2].map(|column| pair[0][column] + (pair[1][column] - pair[0][column]) * share)
+        })
+}

@@ -1,0 +1,213 @@
+//! Finds an indicator by fitting its artwork, with no network.
+
+use super::finder::{Finder, Look, Mark, Place, distance};
+use super::sprite::{Fit, Sprite};
+use super::votes::{Ballot, changed_edges};
+use super::window::View;
+use crate::picture::Area;
+use crate::vision::ModelError;
+
+/// Android's dot is tried at this many sizes, each this much larger than the last, from this one.
+const SIZES: i32 = 14;
+const SIZE_STEP: f32 = 1.09;
+const SMALLEST: f32 = 8.5;
+/// Once one size and look has been seen clearly at this many places, no other is tried.
+const SETTLED_BY: usize = 4;
+/// Agreement with another frame as the background, from barely a sighting to a certain one.
+const OVER_FRAME: [f32; 2] = [0.4, 0.75];
+/// Agreement over an even background that is a sighting. Any grey disc achieves it, so it scores
+/// only enough to carry on a touch that was seen landing.
+const OVER_EVEN: f32 = 0.55;
+const CARRY_ON_SCORE: f32 = 0.5;
+
+pub struct TemplateFinder {
+    /// Each sprite, with the places where it was seen clearly.
+    sprites: Vec<(Sprite, Vec<Place>)>,
+    ballots: Vec<Ballot>,
+}
+
+impl TemplateFinder {
+    /// Looks for Android's dot in all its looks and sizes.
+    pub fn android() -> Self {
+        let sprites: Vec<_> = (0..SIZES)
+            .flat_map(|step| Sprite::android(SMALLEST * SIZE_STEP.powi(step)))
+            .collect();
+        let ballots = sprites
+            .iter()
+            .skip(3)
+            .step_by(9)
+            .map(|sprite| Ballot::new(&sprite.outline))
+            .collect();
+        Self {
+            sprites: sprites
+                .into_iter()
+                .map(|sprite| (sprite, Vec::new()))
+                .collect(),
+            ballots,
+        }
+    }
+
+    /// Looks for one sprite.
+    pub fn only(sprite: Sprite) -> Self {
+        Self {
+            ballots: vec![Ballot::new(&sprite.outline)],
+            sprites: vec![(sprite, Vec::new())],
+        }
+    }
+
+    /// The sprite that fits best near `place`, by its index, and the mark that it makes.
+    fn best_at(&self, view: View<'_>, place: Place) -> Option<(usize, Mark)> {
+        let trial = |index: usize, place| (Trial::new(&self.sprites[index].0, view, place), index);
+        let better = |a: &(Trial, usize), b: &(Trial, usize)| a.0.merit().total_cmp(&b.0.merit());
+        let sizes = |place| {
+            (0..self.sprites.len())
+                .map(|index| trial(index, place))
+                .max_by(better)
+        };
+        let mut best = sizes(place)?;
+        for step in [1.4, 0.7, 0.35] {
+            let ([x, y], index) = (best.0.place, best.1);
+            let ways = [
+                [1.0, 0.0],
+                [-1.0, 0.0],
+                [0.0, 1.0],
+                [0.0, -1.0],
+                [0.7, 0.7],
+                [0.7, -0.7],
+                [-0.7, 0.7],
+                [-0.7, -0.7],
+            ];
+            let around = ways.iter().take(if step > 1.0 { 8 } else { 4 });
+            best = around
+                .map(|[dx, dy]| trial(index, [x + step * dx, y + step * dy]))
+                .chain([best])
+                .max_by(better)?;
+            if best.0.merit() < 0.25 {
+                return None;
+            }
+        }
+        let (trial, index) = if self.sprites.len() > 1 {
+            sizes(best.0.place)?
+        } else {
+            best
+        };
+        Some((index, trial.mark(&self.sprites[index].0)?))
+    }
+}
+
+impl Finder for TemplateFinder {
+    fn propose(&mut self, view: View<'_>, area: Area) -> Result<Vec<(f32, Place)>, ModelError> {
+        let edges = changed_edges(&view.now.image.luma, &view.previous.image.luma, area);
+        Ok(self
+            .ballots
+            .iter()
+            .flat_map(|ballot| ballot.count(&edges, area))
+            .collect())
+    }
+
+    fn judge(&mut self, view: View<'_>, places: &[Place]) -> Result<Vec<Mark>, ModelError> {
+        let found: Vec<_> = places
+            .iter()
+            .filter_map(|place| self.best_at(view, *place))
+            .collect();
+        if self.sprites.len() > 1 {
+            for (index, mark) in found
+                .iter()
+                .filter(|(_, mark)| mark.score >= 1.0 && mark.opacity > 0.9)
+            {
+                let seen = &mut self.sprites[*index].1;
+                if seen
+                    .iter()
+                    .all(|place| distance(*place, mark.place) > mark.diameter)
+                {
+                    seen.push(mark.place);
+                }
+            }
+            if let Some((sprite, _)) = self
+                .sprites
+                .iter()
+                .find(|(_, seen)| seen.len() >= SETTLED_BY)
+            {
+                *self = Self::only(sprite.clone());
+            }
+        }
+        Ok(found.into_iter().map(|(_, mark)| mark).collect())
+    }
+}
+
+/// One sprite at one place, fitted over each background that may lie under it.
+#[derive(Clone, Copy)]
+struct Trial {
+    place: Place,
+    over_even: Fit,
+    over_frames: [Fit; 3],
+}
+
+impl Trial {
+    fn new(sprite: &Sprite, view: View<'_>, place: Place) -> Self {
+        // A learnt look's strength is known only for the backgrounds that it was learnt on.
+        let strongest = if sprite.look == Look::Learnt {
+            1.7
+        } else {
+            1.25
+        };
+        let picture = sprite.outline.read(&view.now.image.luma, place);
+        let fit = |background| {
+            Some(sprite.fit(&picture, background))
+                .filter(|fit| (0.15..strongest).contains(&fit.opacity))
+        };
+        let frames = [view.early, view.previous, view.late]
+            .map(|shot| sprite.outline.read(&shot.image.luma, place));
+        Self {
+            place,
+            over_even: fit(None).unwrap_or_default(),
+            over_frames: frames
+                .each_ref()
+                .map(|frame| fit(Some(frame)).unwrap_or_default()),
+        }
+    }
+
+    fn best_over_frame(&self) -> f32 {
+        self.over_frames
+            .iter()
+            .map(|fit| fit.agreement)
+            .fold(0.0, f32::max)
+    }
+
+    fn merit(&self) -> f32 {
+        self.best_over_frame().max(0.9 * self.over_even.agreement)
+    }
+
+    fn mark(&self, sprite: &Sprite) -> Option<Mark> {
+        let seen =
+            0.5 + 0.5 * (self.best_over_frame() - OVER_FRAME[0]) / (OVER_FRAME[1] - OVER_FRAME[0]);
+        let score = (seen >= 0.5 || self.over_even.agreement >= OVER_EVEN)
+            .then_some(seen.clamp(CARRY_ON_SCORE, 1.0))?;
+        // A frame that still shows some of the dot makes this one seem fainter than it is.
+        let fits = self
+            .over_frames
+            .iter()
+            .chain([&self.over_even])
+            .filter(|fit| fit.agreement >= OVER_FRAME[0]);
+        let full = if sprite.look == Look::Learnt {
+            0.75
+        } else {
+            0.95
+        };
+        let opacity = (fits.map(|fit| fit.opacity).fold(0.0, f32::max) / full).min(1.0);
+        let diameter = sprite.outline.diameter();
+        // The legacy artwork is drawn 0.3 dp right of and below the touch.
+        let off_centre = if sprite.look == Look::Legacy {
+            0.3 / 22.0 * diameter
+        } else {
+            0.0
+        };
+        Some(Mark {
+            look: sprite.look,
+            place: self.place.map(|at| at - off_centre),
+            score,
+            opacity,
+            diameter,
+        })
+    }
+}

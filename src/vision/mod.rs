@@ -1,0 +1,9 @@
+//! What is in one picture, or in the difference between two.
+
+pub mod bars;
+pub mod change;
+mod onnx;
+pub mod scroll;
+pub mod surround;
+
+pub use onnx::{ModelError, Network, runtime_status};

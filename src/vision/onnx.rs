@@ -1,0 +1,99 @@
+//! Runs the embedded networks on Microsoft's ONNX Runtime, which is loaded when first needed.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use multiversion::multiversion;
+use ndarray::ArrayD;
+use ort::environment::Environment;
+use ort::session::Session;
+use ort::value::TensorRef;
+
+use crate::picture::{Area, Plane};
+
+/// Why a network could not run.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum ModelError {
+    /// The library is missing or unusable.
+    #[error(
+        "ONNX Runtime did not load ({0}); run scripts/setup, or set ORT_DYLIB_PATH to the library"
+    )]
+    Runtime(String),
+    /// The library refused a network or its input.
+    #[error("ONNX Runtime failed: {0}")]
+    Inference(String),
+}
+
+impl<R> From<ort::Error<R>> for ModelError {
+    fn from(error: ort::Error<R>) -> Self {
+        Self::Inference(error.to_string())
+    }
+}
+
+/// Loads ONNX Runtime, once, and returns the library's path.
+pub fn runtime_status() -> Result<&'static Path, ModelError> {
+    Ok(&runtime()?.0)
+}
+
+fn runtime() -> Result<&'static (PathBuf, Environment), ModelError> {
+    static LOADED: LazyLock<Result<(PathBuf, Environment), ModelError>> =
+        LazyLock::new(load_runtime);
+    LOADED.as_ref().map_err(Clone::clone)
+}
+
+fn load_runtime() -> Result<(PathBuf, Environment), ModelError> {
+    let installed = || {
+        dirs::data_dir()
+            .map(|data| data.join(format!("reenact/lib/{DLL_PREFIX}onnxruntime{DLL_SUFFIX}")))
+    };
+    let path = std::env::var_os("ORT_DYLIB_PATH")
+        .map(PathBuf::from)
+        .or_else(installed);
+    let path = path.ok_or_else(|| ModelError::Runtime("there is no home folder".into()))?;
+    let environment =
+        ort::init_from(&path).map_err(|error| ModelError::Runtime(error.to_string()))?;
+    Ok((path, environment.with_telemetry(false).build()?))
+}
+
+/// A network with one input and one output, which runs on the calling thread.
+pub struct Network(Session);
+
+impl Network {
+    /// Prepares a network from the bytes of its ONNX file.
+    pub fn load(onnx: &[u8]) -> Result<Self, ModelError> {
+        // Input shapes change from call to call, so a remembered memory pattern would never be reused.
+        let mut builder = Session::builder(&runtime()?.1)?
+            .with_intra_threads(1)?
+            .with_memory_pattern(false)?;
+        Ok(Self(builder.commit_from_memory(onnx)?))
+    }
+
+    /// The output for an input of batch × channel × row × column.
+    pub fn run(&mut self, shape: [usize; 4], input: &[f32]) -> Result<ArrayD<f32>, ModelError> {
+        let outputs = self
+            .0
+            .run(ort::inputs![TensorRef::from_array_view((shape, input))?])?;
+        Ok(outputs[0].try_extract_array::<f32>()?.to_owned())
+    }
+
+    /// The output for one picture whose channels are `area` of each plane.
+    pub fn run_on(&mut self, planes: &[&Plane], area: Area) -> Result<ArrayD<f32>, ModelError> {
+        let mut input = Vec::with_capacity(planes.len() * area.size());
+        planes
+            .iter()
+            .for_each(|plane| append_area(plane, area, &mut input));
+        self.run([1, planes.len(), area.height(), area.width()], &input)
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn append_area(plane: &Plane, area: Area, out: &mut Vec<f32>) {
+    for y in area.top..area.bottom {
+        out.extend(
+            plane.row(y)[area.left..area.right]
+                .iter()
+                .map(|&pixel| f32::from(pixel)),
+        );
+    }
+}
