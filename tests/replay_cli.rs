@@ -175,6 +175,75 @@ fn an_expected_frame_tells_one_line_of_text_apart_at_another_resolution() {
     );
 }
 
+/// Replays a recording of the demo app, and returns the app's recorded and replayed states.
+fn replay_video(name: &str, screen: &str) -> (Value, Value) {
+    let video = format!("testdata/videos/{name}");
+    let truth: Value =
+        serde_json::from_slice(&fs::read(format!("{video}.truth.json")).unwrap()).unwrap();
+    let site = Site::serve(APP);
+    let output = replay_on_chrome(&video, &site.url("report"), screen, &[]);
+    assert_eq!(output.verdict(), (0, "completed".into()));
+    (
+        truth["state"].clone(),
+        site.wait_for(|state| state["page"] == truth["state"]["page"]),
+    )
+}
+
+#[track_caller]
+fn assert_scrolled_alike(recorded: &Value, replayed: &Value) {
+    let [recorded, replayed] =
+        [recorded, replayed].map(|state| state["scrollTop"].as_f64().unwrap());
+    assert!(
+        (replayed / recorded - 1.0).abs() <= 0.1,
+        "{replayed} dp against {recorded}"
+    );
+}
+
+#[test]
+fn a_recording_brings_the_app_to_the_same_state_at_another_resolution() {
+    let (recorded, replayed) = replay_video("demo.mp4", "412x915@1");
+    for field in ["count", "giftWrap", "liked", "selected", "pinned", "total"] {
+        assert_eq!(replayed[field], recorded[field], "{field}");
+    }
+    assert_scrolled_alike(&recorded, &replayed);
+}
+
+#[test]
+fn a_recorded_fling_scrolls_within_a_tenth_of_its_distance() {
+    let (recorded, replayed) = replay_video("fling.mp4", "393x851@1.5");
+    assert_scrolled_alike(&recorded, &replayed);
+}
+
+#[test]
+fn the_demo_reproduces_its_bug_and_overwrites_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let args = [
+        "demo",
+        "--screen",
+        "320x640@1",
+        "-o",
+        folder.path().to_str().unwrap(),
+    ];
+    let first = reenact(&args);
+    assert_eq!(first.code, 0, "{}{}", first.stdout, first.stderr);
+    assert!(
+        first
+            .stdout
+            .lines()
+            .last()
+            .unwrap()
+            .starts_with("reproduced"),
+        "{}",
+        first.stdout
+    );
+    let script = fs::read_to_string(folder.path().join("demo.replay.yaml")).unwrap();
+    assert!(
+        script.ends_with("  - expect: {text: \"Total: NaN\"}\n"),
+        "{script}"
+    );
+    assert_eq!(reenact(&args).code, 2);
+}
+
 #[test]
 fn bad_arguments_get_one_line_and_no_secret() {
     let cases: [(&[&str], &str); 5] = [

@@ -6,12 +6,17 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use reenact::convert::Conversion;
 use reenact::device::{self, Device, OpenOptions, adb, chrome};
 use reenact::replay::{Options, Replay, RunResult, Verdict};
 use reenact::report;
 use reenact::script::{Script, StepKind, Template};
 
 use super::Answer;
+use super::video::{NO_TOUCHES, VideoArgs, notice, report_doubts};
+
+/// A file with any other ending is taken for a recording.
+const SCRIPT_ENDINGS: [&str; 3] = ["yaml", "yml", "json"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,6 +50,8 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    reading: VideoArgs,
 
     /// Force the route that touches take: uinput, scrcpy, evdev or input
     #[arg(long, value_name = "ROUTE", help_heading = "Android")]
@@ -98,13 +105,15 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         recorded_timing: args.timing == Timing::Recorded,
         timeout: args.timeout,
     };
-    let script = Script::load(&args.input)?;
+    let Some(script) = read_script(&args.input, &args.reading)? else {
+        return Ok(Answer::No);
+    };
     let has_symptom = (script.steps.iter())
         .any(|step| matches!(step.kind, StepKind::Expect(_)) && !step.optional);
     let input = || args.input.display().to_string();
     if args.expect == Wanted::Fixed && !has_symptom {
         bail!(
-            "{}: --expect fixed needs a symptom; add an `expect` step to the script",
+            "{}: --expect fixed needs a symptom; replay a script that has an `expect` step",
             input()
         );
     }
@@ -136,6 +145,25 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         | (Wanted::Fixed, Verdict::NotReproduced) => Answer::Yes,
         _ => Answer::No,
     })
+}
+
+/// Loads a script, or converts a recording. `None` when the recording shows no touches.
+fn read_script(input: &Path, reading: &VideoArgs) -> anyhow::Result<Option<Script>> {
+    let ending = input.extension().unwrap_or_default();
+    if SCRIPT_ENDINGS
+        .iter()
+        .any(|known| ending.eq_ignore_ascii_case(known))
+    {
+        return Ok(Some(Script::load(input)?));
+    }
+    let analysis = reading.analyze(input)?;
+    let conversion = Conversion::new(&analysis);
+    if !conversion.has_touches() {
+        notice(input, NO_TOUCHES);
+        return Ok(None);
+    }
+    report_doubts(&analysis, &conversion);
+    Ok(Some(conversion.script))
 }
 
 /// Runs `replay`, showing the current step on stderr when that is a terminal.
