@@ -7,7 +7,7 @@ use std::time::Instant;
 use reenact::device::chrome::{Browser, Options};
 use reenact::device::{Action, Device, DeviceError, Key};
 use reenact::geometry::Rotation;
-use serde_json::json;
+use serde_json::{Value, json};
 use support::site::Site;
 use support::{AWKWARD_TEXT, PROBE, assert_touch_ends, play, scroll_by};
 
@@ -64,28 +64,34 @@ fn touches_land_right_after_a_rotation_and_on_a_zoomed_out_page() {
     );
 }
 
+/// The fling of `testdata/videos/fling.mp4`, written from its truth file and not by `convert`.
 #[test]
-fn a_fling_scrolls_as_far_on_another_phone_and_a_rested_drag_not_at_all() {
-    const FLING: &str = "swipe: {from: [50%, 80%], to: [50%, 50%], duration: 120ms}";
-    let on_phone = |screen| {
+fn a_fling_scrolls_as_far_as_recorded_on_other_phones_and_a_rested_drag_not_at_all() {
+    let truth: Value =
+        serde_json::from_str(include_str!("../testdata/videos/fling.mp4.truth.json")).unwrap();
+    let fling = &truth["gestures"][0];
+    let number = |value: &Value| value.as_f64().unwrap();
+    let [from, to] = ["from", "to"].map(|end| number(&fling[end][1]) / number(&truth["height"]));
+    let swipe = |release: &str| {
+        let seconds = number(&fling["end"]) - number(&fling["start"]);
+        let way = format!("from: [50%, {}%], to: [50%, {}%]", from * 100.0, to * 100.0);
+        format!("swipe: {{{way}, duration: {seconds}s, release: {release}}}")
+    };
+    let (recorded, speed) = (
+        number(&fling["scrolled_dp"]),
+        format!("{}dp/s", fling["release_dp_per_s"]),
+    );
+    for (screen, height) in [("412x915@1.5", 915.0), ("320x640@1", 640.0)] {
         let site = Site::serve(PROBE);
         let mut browser = open(&site.url("scroll"), screen);
-        let rested = FLING.replace('}', ", release: rest}");
-        [FLING, &rested].map(|step| scroll_by(&site, &mut browser, step))
-    };
-    let [recorded, _] = on_phone("360x800@1");
-    let [flung, dragged] = on_phone("412x915@1.5");
-
-    assert!(
-        recorded > 2.0 * 240.0,
-        "the finger went 240 dp, the page {recorded}"
-    );
-    assert!(
-        (flung / recorded - 1.0).abs() < 0.1,
-        "{flung} against {recorded}"
-    );
-    // The finger goes 274.5 dp, of which Chromium takes up to 15 as slop.
-    assert!((258.0..=275.0).contains(&dragged), "{dragged}");
+        let [flung, dragged] =
+            [&speed, "rest"].map(|release| scroll_by(&site, &mut browser, &swipe(release)));
+        let finger = (from - to) * height;
+        println!("{screen}: flung {flung} dp of {recorded}; dragged {dragged} dp of {finger:.0}");
+        assert!((flung / recorded - 1.0).abs() <= 0.1);
+        // Chromium takes up to 15 dp of the finger's way as slop.
+        assert!((finger - 16.0..=finger + 1.0).contains(&dragged));
+    }
 }
 
 #[test]

@@ -193,10 +193,8 @@ fn replay_video(name: &str, screen: &str) -> (Value, Value) {
 fn assert_scrolled_alike(recorded: &Value, replayed: &Value) {
     let [recorded, replayed] =
         [recorded, replayed].map(|state| state["scrollTop"].as_f64().unwrap());
-    assert!(
-        (replayed / recorded - 1.0).abs() <= 0.1,
-        "{replayed} dp against {recorded}"
-    );
+    println!("scrolled {replayed} dp of {recorded}");
+    assert!((replayed / recorded - 1.0).abs() <= 0.1);
 }
 
 #[test]
