@@ -4,7 +4,7 @@ mod phone;
 mod support;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use phone::{AdbServer, Lock, StandIn, State, UinputKind};
 use reenact::device::adb::{Options, Phone, Route};
@@ -149,27 +149,26 @@ fn a_device_that_lists_no_viewport_is_measured_by_the_window_manager() {
 }
 
 #[test]
-fn every_revision_of_uinput_keeps_a_holds_length_after_a_pause() {
-    for kind in [
-        UinputKind::First,
-        UinputKind::WithSync,
-        UinputKind::Summing,
-        UinputKind::StampsOnRead,
-    ] {
+fn every_revision_of_uinput_dates_a_hold_rightly_after_a_pause() {
+    const PAUSE: Duration = Duration::from_secs(2);
+    let check = |kind| {
         let stand_in = stand_in(15, |state| state.uinput = Some(kind));
         let mut phone = stand_in.open(Route::Uinput);
-        std::thread::sleep(std::time::Duration::from_millis(300));
-        let sent = Instant::now();
+        let paused = Instant::now();
+        std::thread::sleep(PAUSE);
         play(&mut phone, "long_press: [50%, 50%]");
         stand_in.wait_until("the press is over", |state| state.touches.len() == 2);
         let [down, up] = [0, 1].map(|index| stand_in.state().touches[index].stamp);
-        // A stale cursor would date the press before it was sent; stamps on reading would erase the hold.
-        assert!(
-            sent.saturating_duration_since(down).as_millis() < 250,
-            "{kind:?}"
-        );
+        // A stale cursor would date the press before the pause; stamps on reading would erase the hold.
+        assert!(down > paused + PAUSE / 2, "{kind:?}");
         assert!((up - down).as_millis() >= 400, "{kind:?}");
-    }
+    };
+    std::thread::scope(|scope| {
+        use UinputKind::*;
+        for kind in [First, WithSync, Summing, StampsOnRead] {
+            scope.spawn(move || check(kind));
+        }
+    });
 }
 
 #[test]

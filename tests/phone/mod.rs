@@ -18,9 +18,10 @@ mod shell;
 mod state;
 mod uinput;
 
+use std::io::{BufRead, BufReader, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -213,4 +214,21 @@ pub fn run(command: &mut Command) -> (i32, String, String) {
         text(output.stdout),
         text(output.stderr),
     )
+}
+
+/// Reads the messages of `reenact record`, whose stderr is piped, until it says that it records.
+pub fn wait_until_recording(recorder: &mut Child) -> impl Iterator<Item = String> + use<> {
+    let messages = BufReader::new(recorder.stderr.take().unwrap()).lines();
+    let mut messages = messages.map(Result::unwrap);
+    let first = messages.next().unwrap_or_default();
+    assert!(first.starts_with("Recording"), "{first}");
+    messages
+}
+
+/// Ends `reenact record` as its user does, and returns the rest of its messages.
+pub fn press_enter(recorder: &mut Child, messages: impl Iterator<Item = String>) -> String {
+    recorder.stdin.take().unwrap().write_all(b"\n").unwrap();
+    let messages = messages.collect::<Vec<_>>().join("\n");
+    assert!(recorder.wait().unwrap().success(), "{messages}");
+    messages
 }
