@@ -82,6 +82,9 @@ fn chromedriver() {
     conform(
         &mut session,
         &Page::whole_screen(&site, 1.0),
-        &Limits::default(),
+        &Limits {
+            paced_by_driver: true,
+            ..Limits::default()
+        },
     );
 }

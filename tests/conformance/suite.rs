@@ -96,6 +96,8 @@ const CASES: [Case; 9] = [
 pub struct Limits {
     pub gestures: &'static [&'static str],
     pub ascii_only: bool,
+    /// Whether a WebDriver server sets the pace, so that a fling is one at whatever speed it makes.
+    pub paced_by_driver: bool,
 }
 
 impl Limits {
@@ -114,6 +116,7 @@ impl Limits {
         Self {
             gestures,
             ascii_only: !has_scrcpy,
+            paced_by_driver: false,
         }
     }
 }
@@ -147,7 +150,9 @@ pub fn gestures_conform(device: &mut dyn Device, witness: &dyn Witness, limits: 
             let meaning = recognise(&contacts, screen.px_per_dp(), long_press_ms);
             meanings.push(meaning);
             let same = match (meaning, case.means) {
-                (Gesture::Fling(seen), Gesture::Fling(meant)) => (seen / meant - 1.0).abs() <= 0.1,
+                (Gesture::Fling(seen), Gesture::Fling(meant)) => {
+                    limits.paced_by_driver || (seen / meant - 1.0).abs() <= 0.1
+                }
                 (seen, meant) => seen == meant,
             };
             same && covers(&contacts, plan, 0.1 * size[0])

@@ -21,18 +21,29 @@ pub(super) trait Socket: Read + Write + Send {
     fn wait_at_most(&self, limit: Duration) -> io::Result<()>;
 }
 
-macro_rules! impl_socket {
-    ($($stream:ty),*) => {$(
-        impl Socket for $stream {
-            fn wait_at_most(&self, limit: Duration) -> io::Result<()> {
-                self.set_nonblocking(limit.is_zero())?;
-                self.set_write_timeout(Some(PATIENCE))?;
-                self.set_read_timeout(Some(limit.max(Duration::from_millis(1))))
-            }
-        }
-    )*};
+macro_rules! bound_waits {
+    ($stream:expr, $limit:expr) => {{
+        $stream.set_nonblocking($limit.is_zero())?;
+        $stream.set_write_timeout(Some(PATIENCE))?;
+        $stream.set_read_timeout(Some($limit.max(Duration::from_millis(1))))
+    }};
 }
-impl_socket!(TcpStream, UnixStream);
+
+impl Socket for TcpStream {
+    fn wait_at_most(&self, limit: Duration) -> io::Result<()> {
+        // The server holds a small packet back until the one before is acknowledged, which the
+        // kernel would put off for 40 ms. The option wears off, so it is set before each read.
+        #[cfg(target_os = "linux")]
+        std::os::linux::net::TcpStreamExt::set_quickack(self, true)?;
+        bound_waits!(self, limit)
+    }
+}
+
+impl Socket for UnixStream {
+    fn wait_at_most(&self, limit: Duration) -> io::Result<()> {
+        bound_waits!(self, limit)
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Address {
