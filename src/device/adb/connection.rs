@@ -151,6 +151,14 @@ impl Connection {
         Ok((process, id))
     }
 
+    /// Ends `process`, whose id is `id`, as Ctrl-C would, and gathers the rest of its output.
+    pub(crate) fn interrupt(&mut self, process: &mut Process, id: u32) -> Result<(), DeviceError> {
+        if !process.has_ended()? {
+            self.run(&format!("kill -INT {id}"))?;
+        }
+        process.wait().map(drop)
+    }
+
     /// The command that would put the system setting `name` back to what it is now.
     pub(crate) fn setting_restorer(&mut self, name: &str) -> Result<String, DeviceError> {
         let reply = self.run(&words(["settings", "get", "system", name])?)?;

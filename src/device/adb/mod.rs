@@ -30,7 +30,7 @@ pub use scrcpy::find_scrcpy_server;
 pub use self_test::{Finding, Health, self_test};
 pub use server::{Listed, list_devices};
 pub(crate) use touchscreen::Touchscreen;
-pub(crate) use window::wake;
+pub(crate) use window::{launch, wake};
 
 /// Which phone to open, and how. Build it with `..Options::default()`.
 #[derive(Debug, Clone, Default)]

@@ -126,7 +126,9 @@ impl Phone {
                 }
                 self.viewport.turn(connection, *rotation)
             }
-            Action::Launch(app) => window::launch(connection, &self.viewport, app),
+            Action::Launch(app) => {
+                window::launch(connection, &self.viewport.option("--display"), app)
+            }
         }
     }
 

@@ -171,6 +171,15 @@ impl Process {
         )))
     }
 
+    /// Takes out the output so far, waiting for some. `None` once the command has ended.
+    pub(crate) fn next_output(&mut self) -> Result<Option<Vec<u8>>, DeviceError> {
+        match self.wait_for(PATIENCE, |bytes| !bytes.is_empty())? {
+            Waited::Seen => Ok(Some(std::mem::take(&mut self.output))),
+            Waited::Exited(_) => Ok(None),
+            Waited::TimedOut => Err(self.silent()),
+        }
+    }
+
     /// Gathers output to the end, and returns the exit status.
     pub(crate) fn wait(&mut self) -> Result<u8, DeviceError> {
         match self.wait_for(PATIENCE, |_| false)? {

@@ -5,10 +5,11 @@ use super::display::Viewport;
 use super::{between, numbers};
 use crate::device::DeviceError;
 use crate::geometry::{DevicePoint, Rotation};
+use crate::touch::MAX_FINGERS;
 
 /// The values that a kernel axis takes, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Axis {
+pub(crate) struct Axis {
     pub(super) min: i32,
     pub(super) max: i32,
 }
@@ -24,16 +25,28 @@ impl Axis {
 pub(crate) struct Touchscreen {
     /// Such as `/dev/input/event2`.
     pub(crate) node: String,
-    pub(super) name: String,
-    pub(super) axes: [Axis; 2],
+    pub(crate) name: String,
+    pub(crate) axes: [Axis; 2],
     /// How many fingers it tracks in slots. Zero for the older protocols, which have none.
-    pub(super) slots: u8,
-    pub(super) pressure: Option<Axis>,
+    pub(crate) slots: u8,
+    pub(crate) pressure: Option<Axis>,
     /// Whether it reports on the multi-touch axes at all.
     pub(crate) multi_touch: bool,
 }
 
 impl Touchscreen {
+    /// A touchscreen of our own making, whose axes both run from zero to `max`.
+    pub(crate) fn square(max: i32) -> Self {
+        Self {
+            node: String::new(),
+            name: String::new(),
+            axes: [Axis { min: 0, max }; 2],
+            slots: MAX_FINGERS as u8,
+            pressure: None,
+            multi_touch: true,
+        }
+    }
+
     /// Every touchscreen that the shell can read, the main one first.
     pub(crate) fn all(connection: &mut Connection) -> Result<Vec<Self>, DeviceError> {
         Ok(Self::parse_all(&connection.ask("getevent -lp")?))

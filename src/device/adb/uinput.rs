@@ -13,13 +13,13 @@ use super::display::Viewport;
 use super::process::{Process, Waited};
 use super::route::{Injector, Surface, pace, unusable};
 use super::server::PATIENCE;
-use super::touchscreen::{Axis, Touchscreen};
+use super::touchscreen::Touchscreen;
 use crate::device::DeviceError;
 use crate::touch::evdev::{Encoder, Event, codes::*};
 use crate::touch::{MAX_FINGERS, TouchPlan};
 
 /// Both axes of the virtual screen: finer than any display, so it suits every size and rotation.
-const AXIS: Axis = Axis { min: 0, max: 32767 };
+const AXIS_MAX: i32 = 32767;
 
 /// From sending a gesture to its first event, so that the tool reads ahead of what it plays.
 const LEAD: Duration = Duration::from_millis(8);
@@ -80,14 +80,7 @@ impl Uinput {
         Ok(Self {
             tool,
             timing,
-            screen: Touchscreen {
-                node: String::new(),
-                name: String::new(),
-                axes: [AXIS; 2],
-                slots: MAX_FINGERS as u8,
-                pressure: None,
-                multi_touch: true,
-            },
+            screen: Touchscreen::square(AXIS_MAX),
             encoder: Encoder::new(None),
         })
     }
@@ -246,8 +239,8 @@ fn register(name: &str) -> String {
     const UI_SET_PROPBIT: u16 = 110;
     let axes = [
         (ABS_MT_SLOT, MAX_FINGERS as i32 - 1),
-        (ABS_MT_POSITION_X, AXIS.max),
-        (ABS_MT_POSITION_Y, AXIS.max),
+        (ABS_MT_POSITION_X, AXIS_MAX),
+        (ABS_MT_POSITION_Y, AXIS_MAX),
         (ABS_MT_TRACKING_ID, u16::MAX.into()),
     ];
     let ranges = axes.map(|(code, maximum)| {

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::connection::{Connection, words};
-use super::display::Viewport;
 use super::input::KEYCODE_WAKEUP;
 use super::{between, complaint};
 use crate::device::DeviceError;
@@ -86,11 +85,13 @@ pub(super) fn check_app_name(app: &str) -> Result<(), DeviceError> {
 }
 
 /// Stops `app` and starts it again, returning once it has drawn.
-pub(super) fn launch(
+/// `display` is empty, or the option of `am start` that names a display.
+pub(crate) fn launch(
     connection: &mut Connection,
-    viewport: &Viewport,
+    display: &str,
     app: &str,
 ) -> Result<(), DeviceError> {
+    check_app_name(app)?;
     let activity = if app.contains('/') {
         app.to_owned()
     } else {
@@ -110,7 +111,6 @@ pub(super) fn launch(
             ))
         })?
     };
-    let display = viewport.option("--display");
     let reply = connection.run(&format!(
         "am start -W -S{display} -n {}",
         words([&*activity])?
