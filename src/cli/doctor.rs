@@ -89,7 +89,7 @@ fn computer(options: &adb::Options) -> Vec<Finding> {
         Finding::new(
             "Chromium",
             browser.map_err(|error| error.to_string()),
-            Health::Fail,
+            Health::Note,
         ),
         Finding::new("scrcpy", scrcpy, Health::Note),
         Finding::new(

@@ -226,8 +226,10 @@ impl Decoder {
 mod tests {
     use super::*;
 
+    type PathAndLift = (Vec<(f64, [i32; 2])>, f64);
+
     /// Each contact's path and lift. `reports` are a second apart, and list `code=value` in hex.
-    fn decode(slots: u8, multi_touch: bool, reports: &[&str]) -> Vec<(Vec<(f64, [i32; 2])>, f64)> {
+    fn decode(slots: u8, multi_touch: bool, reports: &[&str]) -> Vec<PathAndLift> {
         let mut decoder = Decoder::new(Touchscreen {
             slots,
             multi_touch,

@@ -43,10 +43,11 @@ impl Recording {
         analysis.viewports = self.places_in_video(analysis);
 
         let gestures = std::mem::take(&mut analysis.gestures);
-        let seen: Vec<TouchTrack> = gestures
+        let mut seen: Vec<TouchTrack> = gestures
             .into_iter()
             .flat_map(|gesture| gesture.fingers)
             .collect();
+        seen.sort_by_key(|track| track.down().at);
         let contacts = self
             .contacts
             .iter()
@@ -152,25 +153,25 @@ fn fitted(viewport: &adb::Viewport, video: [u32; 2]) -> VideoRect {
 
 /// The seconds to add to `touches` so that most of them land when a dot does, and none later:
 /// the frame before a step must not show its dot. Zero when no dot matches.
+/// `seen` is in the order of landing.
 fn clock_error(
     touches: &[Vec<Sample>],
     seen: &[TouchTrack],
     reach: impl Fn(Duration) -> f32,
 ) -> f32 {
-    let pairs = touches
-        .iter()
-        .flat_map(|touch| seen.iter().map(|dot| (touch[0], dot.down())));
-    let errors: Vec<f32> = pairs
-        .filter(|(touch, dot)| touch.point.distance(dot.point) <= reach(dot.at))
-        .map(|(touch, dot)| seconds_between(touch.at, dot.at))
-        .filter(|error| error.abs() <= MAX_CLOCK_ERROR)
-        .collect();
-    let support = |least: f32| {
-        errors
+    let mut errors = Vec::new();
+    for touch in touches.iter().map(|samples| samples[0]) {
+        let error = |dot: &TouchTrack| seconds_between(touch.at, dot.down().at);
+        let from = seen.partition_point(|dot| error(dot) < -MAX_CLOCK_ERROR);
+        let soon = seen[from..]
             .iter()
-            .filter(|error| (least..=least + AGREEMENT).contains(error))
-            .count()
-    };
+            .take_while(|dot| error(dot) <= MAX_CLOCK_ERROR);
+        let near = |dot: &&TouchTrack| touch.point.distance(dot.down().point) <= reach(touch.at);
+        errors.extend(soon.filter(near).map(error));
+    }
+    errors.sort_by(f32::total_cmp);
+    let below = |limit: f32| errors.partition_point(|error| *error < limit);
+    let support = |least: f32| below(least + AGREEMENT) - below(least);
     let better = |a: &f32, b: &f32| {
         support(*a)
             .cmp(&support(*b))

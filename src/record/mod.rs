@@ -90,8 +90,6 @@ pub struct Recorder {
     viewports: Vec<(Instant, Viewport)>,
     density: f32,
     video: PathBuf,
-    /// Beside the video, so that the video appears whole or not at all.
-    scratch: tempfile::TempDir,
     force: bool,
 }
 
@@ -99,12 +97,8 @@ impl Recorder {
     /// Starts recording, for a video that will be saved at `video`.
     pub fn start(video: &Path, options: &Options) -> Result<Self, RecordError> {
         refuse_if_taken(video, options.force)?;
-        let folder = video.parent().unwrap_or(Path::new(""));
-        let scratch = tempfile::Builder::new()
-            .prefix(".reenact-")
-            .tempdir_in(folder);
-        let scratch =
-            scratch.map_err(|error| RecordError::Write(video.into(), error.kind().into()))?;
+        // Better to learn now than afterwards that the folder cannot be written.
+        scratch_beside(video)?;
 
         let mut connection = Connection::open(&options.adb)?;
         adb::wake(&mut connection)?;
@@ -124,7 +118,6 @@ impl Recorder {
             _show_taps: show_taps,
             connection,
             video: video.into(),
-            scratch,
             force: options.force,
         })
     }
@@ -188,13 +181,12 @@ impl Recorder {
             Some(log) => log.finish(&mut self.connection)?,
             None => Vec::new(),
         };
-        let parts = self
-            .camera
-            .finish(&mut self.connection, self.scratch.path())?;
+        let scratch = scratch_beside(&self.video)?;
+        let parts = self.camera.finish(&mut self.connection, scratch.path())?;
         let whole = match &parts[..] {
             [only] => only.file.clone(),
             _ => {
-                let whole = self.scratch.path().join("whole.mp4");
+                let whole = scratch.path().join("whole.mp4");
                 join::join(&parts, &whole).map_err(RecordError::Join)?;
                 whole
             }
@@ -221,6 +213,13 @@ impl Recorder {
             files: self.camera.files(),
         }
     }
+}
+
+/// A folder from which the video can be renamed into place, so that it appears whole or not at all.
+fn scratch_beside(video: &Path) -> Result<tempfile::TempDir, RecordError> {
+    let folder = video.parent().unwrap_or(Path::new(""));
+    tempfile::TempDir::with_prefix_in(".reenact-", folder)
+        .map_err(|error| RecordError::Write(video.into(), error.kind().into()))
 }
 
 fn refuse_if_taken(video: &Path, force: bool) -> Result<(), RecordError> {

@@ -143,6 +143,7 @@ fn device_records_converts_and_replays() {
     let reenact = |args: &[&str]| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_reenact"));
         command.args(args).current_dir(folder.path());
+        command.env_remove("REENACT_DEVICE");
         command
     };
     let show_taps = || real_adb(&["shell", "settings get system show_touches"]);

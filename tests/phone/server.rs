@@ -73,6 +73,7 @@ impl AdbServer {
             "ADB_SERVER_SOCKET",
             "ANDROID_ADB_SERVER_ADDRESS",
             "ANDROID_SERIAL",
+            "REENACT_DEVICE",
         ] {
             command.env_remove(name);
         }

@@ -40,6 +40,8 @@ pub enum UinputKind {
     StampsOnRead,
 }
 
+type SizeAndColour = ([u32; 2], [u8; 3]);
+
 pub struct State {
     pub release: u32,
     pub api: u32,
@@ -98,7 +100,7 @@ pub struct State {
     pub(super) interrupted: BTreeSet<u32>,
     pub(super) listeners: Vec<Sender<String>>,
     pub(super) sockets: BTreeMap<String, Sender<(Inlet, Outlet)>>,
-    pub(super) last_frame: Option<(([u32; 2], [u8; 3]), Arc<Vec<u8>>)>,
+    pub(super) last_frame: Option<(SizeAndColour, Arc<Vec<u8>>)>,
 }
 
 impl State {

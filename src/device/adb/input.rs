@@ -161,7 +161,7 @@ impl Input {
             .flat_map(|frame| frame.events.iter().map(|event| (frame.at, event.point)))
             .collect();
         let (Some(&(_, from)), Some(&(length, to))) = (path.first(), path.last()) else {
-            return Ok(Vec::new());
+            return Err("an empty gesture");
         };
         let tap = |point| format!("{tool} tap {}", place(point));
         let swipe = |seconds: f32| {
