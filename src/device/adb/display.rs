@@ -35,7 +35,8 @@ impl Viewport {
     pub(super) fn all(connection: &mut Connection) -> Result<Vec<Self>, DeviceError> {
         let mut all: Vec<Self> = Vec::new();
         let dump = connection.ask("dumpsys input")?;
-        let lines = || dump.lines().filter(|line| line.contains("Viewport"));
+        // Android's own list comes last. The copies before it, one for each touchscreen, can be stale.
+        let lines = || dump.lines().rev().filter(|line| line.contains("Viewport"));
         // A folded panel, or the only one while it sleeps, is listed as inactive.
         let active = |line: &&str| !line.contains("isActive=[0]") && !line.contains("isActive=[f");
         let ordered = lines().filter(active).chain(lines());
@@ -44,6 +45,7 @@ impl Viewport {
                 all.push(viewport);
             }
         }
+        all.sort_by_key(|viewport| viewport.id);
         Ok(all)
     }
 
