@@ -1,12 +1,12 @@
-//! The `input` command: keys and plain text on every route, and one-finger gestures as the last.
+//! The `input` route: one-finger gestures through the command of that name, as the last resort.
 
 use std::time::Duration;
 
 use super::complaint;
-use super::connection::{Connection, words};
+use super::connection::Connection;
 use super::display::Viewport;
 use super::route::{Injector, Surface};
-use crate::device::{DeviceError, Key};
+use crate::device::DeviceError;
 use crate::geometry::DevicePoint;
 use crate::touch::{Intent, Phase, TouchPlan};
 
@@ -34,39 +34,12 @@ const MOVE_INTERVAL: Duration = Duration::from_millis(40);
 /// A pause that is past the double tap's least gap and makes Android forget a finger's speed.
 const REST: &str = "sleep 0.06";
 
-/// The most characters in one call, whose key events Android drops once they are 10 s old.
-const MAX_TEXT_CHUNK: usize = 100;
-
-const KEYCODE_UNKNOWN: u8 = 0;
-pub(super) const KEYCODE_WAKEUP: u8 = 224;
-
-pub(super) fn keycode(key: Key) -> u8 {
-    match key {
-        Key::Home => 3,
-        Key::Back => 4,
-        Key::VolumeUp => 24,
-        Key::VolumeDown => 25,
-        Key::Tab => 61,
-        Key::Enter => 66,
-        Key::Delete => 67,
-        Key::Menu => 82,
-        Key::Escape => 111,
-        Key::Recents => 187,
-    }
-}
-
-/// Whether the device lets the shell inject, found by pressing a key that means nothing.
-pub(super) fn is_permitted(connection: &mut Connection) -> Result<bool, DeviceError> {
-    let output = connection.ask(&format!("input keyevent {KEYCODE_UNKNOWN}"))?;
-    Ok(!output.contains("INJECT_EVENTS permission"))
-}
-
-fn tool(viewport: &Viewport) -> String {
+pub(super) fn tool(viewport: &Viewport) -> String {
     format!("input{}", viewport.option("-d"))
 }
 
 /// Runs `input` calls that last about `length`. Some releases complain and still exit with 0.
-fn send(
+pub(super) fn send(
     connection: &mut Connection,
     calls: &[String],
     length: Duration,
@@ -83,52 +56,6 @@ fn send(
     } else {
         Ok(())
     }
-}
-
-pub(super) fn press(
-    connection: &mut Connection,
-    viewport: &Viewport,
-    key: Key,
-) -> Result<(), DeviceError> {
-    let call = format!("{} keyevent {}", tool(viewport), keycode(key));
-    send(connection, &[call], Duration::ZERO)
-}
-
-/// The first character that Android's key map cannot type. A tab counts: its key moves the focus.
-pub(super) fn untypable(text: &str) -> Option<char> {
-    text.chars().find(|c| !matches!(c, ' '..='~' | '\n'))
-}
-
-/// Types `text`, in which nothing is [`untypable`].
-pub(super) fn type_text(
-    connection: &mut Connection,
-    viewport: &Viewport,
-    text: &str,
-) -> Result<(), DeviceError> {
-    for (index, line) in text.split('\n').enumerate() {
-        if index > 0 {
-            press(connection, viewport, Key::Enter)?;
-        }
-        for chunk in text_chunks(line) {
-            let call = format!("{} text {}", tool(viewport), words([&*chunk])?);
-            send(connection, &[call], Duration::ZERO)?;
-        }
-    }
-    Ok(())
-}
-
-/// Cuts `line` inside every `%s`, which `input text` would turn into a space.
-fn text_chunks(line: &str) -> Vec<String> {
-    let mut chunks: Vec<String> = Vec::new();
-    for c in line.chars() {
-        match chunks.last_mut() {
-            Some(last) if last.len() < MAX_TEXT_CHUNK && !(c == 's' && last.ends_with('%')) => {
-                last.push(c)
-            }
-            _ => chunks.push(c.into()),
-        }
-    }
-    chunks
 }
 
 pub(super) struct Input {
@@ -288,23 +215,4 @@ fn release_speed(path: &Path) -> f32 {
         .find(|(at, _)| *at + RELEASE_WINDOW <= end);
     let &(start, from) = earlier.unwrap_or(&moves[0]);
     distance(from, to) / (end - start).as_secs_f32().max(0.001)
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-        #[test]
-        fn chunks_keep_the_text_and_hold_no_escape(line in "[%sa ]{0,300}") {
-            let chunks = text_chunks(&line);
-            prop_assert_eq!(chunks.concat(), line);
-            prop_assert!(chunks.iter().all(|c| !c.contains("%s") && c.len() <= MAX_TEXT_CHUNK));
-        }
-    }
 }

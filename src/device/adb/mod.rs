@@ -9,6 +9,8 @@ mod display;
 mod evdev;
 mod hierarchy;
 mod input;
+mod keyboard;
+mod listing;
 mod phone;
 mod process;
 mod route;
@@ -23,12 +25,13 @@ use std::path::PathBuf;
 
 pub(crate) use connection::{Connection, SCRATCH_FOLDER, Undo, words};
 pub(crate) use display::Viewport;
+pub use listing::Listed;
 pub use phone::Phone;
 pub(crate) use process::{Process, Waited};
 pub use route::Route;
 pub use scrcpy::find_scrcpy_server;
 pub use self_test::{Finding, Health, self_test};
-pub use server::{Listed, list_devices};
+pub use server::list_devices;
 pub(crate) use touchscreen::Touchscreen;
 pub(crate) use window::{launch, wake};
 

@@ -7,7 +7,8 @@ use super::connection::{Connection, Undo};
 use super::crashes::CrashLog;
 use super::display::Viewport;
 use super::evdev::Evdev;
-use super::input::{self, Input, PERMISSION_ADVICE};
+use super::input::{Input, PERMISSION_ADVICE};
+use super::keyboard;
 use super::route::{Injector, Route, Surface, unusable};
 use super::scrcpy::{MAX_PASTE_BYTES, Scrcpy};
 use super::uinput::Uinput;
@@ -55,7 +56,7 @@ impl Phone {
                 viewport.id
             )));
         }
-        let permitted = input::is_permitted(&mut connection)?;
+        let permitted = keyboard::is_permitted(&mut connection)?;
         let (route, injector) = best_route(&mut connection, &viewport, options, permitted)?;
         let long_press = connection.ask("settings get secure long_press_timeout")?;
         let description = Description {
@@ -86,7 +87,7 @@ impl Phone {
     }
 
     fn check_text(&self, text: &str) -> Result<(), String> {
-        let Some(character) = input::untypable(text) else {
+        let Some(character) = keyboard::untypable(text) else {
             return Ok(());
         };
         if text.len() > MAX_PASTE_BYTES {
@@ -115,10 +116,10 @@ impl Phone {
                 };
                 self.injector.play(plan, surface)
             }
-            Action::Key(key) => input::press(connection, &self.viewport, *key),
-            Action::Text(text) => match (input::untypable(text), self.clipboard.get_mut()) {
+            Action::Key(key) => keyboard::press(connection, &self.viewport, *key),
+            Action::Text(text) => match (keyboard::untypable(text), self.clipboard.get_mut()) {
                 (Some(_), Some(Ok(clipboard))) => clipboard.paste(text),
-                _ => input::type_text(connection, &self.viewport, text),
+                _ => keyboard::type_text(connection, &self.viewport, text),
             },
             Action::Rotate(rotation) => {
                 if self.rotation_lock.is_none() {

@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use super::connection::Connection;
 use super::display::Viewport;
-use super::input::{self, PERMISSION_ADVICE};
+use super::input::PERMISSION_ADVICE;
+use super::keyboard;
 use super::phone::open_route;
 use super::route::Route;
 use super::touchscreen::Touchscreen;
@@ -100,7 +101,7 @@ pub fn self_test(options: &Options) -> Result<Vec<Finding>, DeviceError> {
     };
     report("capture", captured, Health::Fail);
 
-    let permitted = input::is_permitted(connection)?;
+    let permitted = keyboard::is_permitted(connection)?;
     let mut working = Vec::new();
     for route in Route::ALL {
         let opened = reason(open_route(route, connection, &viewport, options, permitted))?;

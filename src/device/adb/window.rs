@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::connection::{Connection, words};
-use super::input::KEYCODE_WAKEUP;
+use super::keyboard::KEYCODE_WAKEUP;
 use super::{between, complaint};
 use crate::device::DeviceError;
 
