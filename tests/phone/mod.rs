@@ -100,8 +100,8 @@ impl StandIn {
         });
         let served = handset.clone();
         std::thread::spawn(move || adbd::serve(listener, served));
-        server.adb(&["connect", &serial]);
-        eventually("the phone is listed", || {
+        let answer = server.adb(&["connect", &serial]);
+        eventually(&format!("the phone is listed after {answer:?}"), || {
             server
                 .adb(&["devices"])
                 .contains(&format!("{serial}\t{wanted}"))

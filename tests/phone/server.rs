@@ -1,5 +1,6 @@
 //! A private copy of the real adb server, which looks for no device by itself.
 
+use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -31,15 +32,26 @@ impl AdbServer {
     /// A free port, on which a command may start the server.
     pub fn not_started() -> Self {
         let free = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = free.local_addr().unwrap();
+        drop(free);
+        // A child that another thread is starting holds a copy of the listener for a moment.
+        eventually("the port is closed", || {
+            TcpStream::connect(address).is_err()
+        });
         Self {
-            port: free.local_addr().unwrap().port(),
+            port: address.port(),
             folder: tempfile::tempdir().unwrap(),
             child: None,
         }
     }
 
     pub fn listens(&self) -> bool {
-        TcpStream::connect(("127.0.0.1", self.port)).is_ok()
+        let mut answer = [0; 4];
+        let asked = TcpStream::connect(("127.0.0.1", self.port)).and_then(|mut socket| {
+            socket.write_all(b"000chost:version")?;
+            socket.read_exact(&mut answer)
+        });
+        asked.is_ok() && answer == *b"OKAY"
     }
 
     /// What the real adb client prints.
