@@ -11,12 +11,12 @@ import numpy as np
 from . import scenery, shapes
 from .scenery import TILE, Backgrounds, Bytes, Layer
 from .shapes import UNIT, Point
-from .sprites import DIAMETER_DP, Floats, dot_sprite
+from .sprites import DIAMETER_DP, LEGACY_DRAWN_OFF_CENTRE_DP, Floats, dot_sprite
 
 FRAMES = 8
 """One frame from well before, six in a row, and one from well after."""
 MARKS = 4
-"""Rows of truth for a frame: three dots and a cursor, each as x, y, opacity, diameter, legacy."""
+"""Rows of truth a frame: three dots and a cursor, each as x, y, opacity, diameter, legacy."""
 
 
 @dataclass
@@ -64,7 +64,7 @@ def fingers(rng: Random, scale: float, span: float) -> list[Finger]:
     """Up to three touches, some of them quick repeats at one place."""
     fade = rng.choice((0.2, 0.2, 0.2, 0.2, 0.2, 0.1, rng.uniform(0.2, 0.7), 1e-4))
     found: list[Finger] = []
-    for _ in range(rng.choice((0, 0, 1, 1, 1, 1, 2, 2, 3))):
+    for _ in range(rng.choice((0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3))):
         if found and rng.random() < 0.4:
             first = found[-1]
             down = first.up + rng.uniform(0.02, 0.25)
@@ -82,8 +82,9 @@ def fingers(rng: Random, scale: float, span: float) -> list[Finger]:
 
 @functools.cache
 def large_dot(look: str) -> Floats:
-    """The dot at four pixels a dp."""
-    return dot_sprite(look, 4.0)
+    """The dot at four pixels a dp, centred on its artwork so that clips can be mirrored."""
+    back = -4 * LEGACY_DRAWN_OFF_CENTRE_DP if look == "legacy" else 0
+    return dot_sprite(look, 4.0, (back, back))
 
 
 def worn_dot(rng: Random, look: str, diameter: float) -> tuple[Floats, float]:
@@ -130,6 +131,18 @@ def pointer_location(rng: Random, touches: list[Finger], scale: float) -> Layer:
     return draw
 
 
+def ink(rng: Random, finger: Finger, scale: float) -> Layer:
+    """The thick line that keyboards and drawing apps leave behind a finger."""
+    colour, width = shapes.any_colour(rng), round(rng.uniform(2, 9) * scale)
+
+    def draw(canvas: Floats, time: float) -> None:
+        ends = [(int(x), int(y)) for x, y in (finger.place(time - 0.3), finger.place(time - 0.02))]
+        if time >= finger.down:
+            cv2.line(canvas, ends[0], ends[1], colour, width)
+
+    return draw
+
+
 def end_screen(rng: Random, frames: Floats, truth: Floats, point: Point, scale: float) -> None:
     """Black out what lies beyond an edge close to `point`, and unmark what that hides."""
     axis, outward = rng.randrange(2), rng.choice((-1, 1))
@@ -149,7 +162,9 @@ def app_layers(
     layers = [scenery.moving_page(rng, backgrounds, scale, span)]
     for finger in touches:
         if rng.random() < 0.25:
-            layers.append(scenery.lively_widget(rng, near(rng, finger.origin, 4 * scale), scale, span))
+            layers.append(
+                scenery.lively_widget(rng, near(rng, finger.origin, 4 * scale), scale, span)
+            )
         if rng.random() < 0.45:
             centre = near(rng, finger.place(finger.down), rng.choice((0, 5)) * scale)
             layers.append(scenery.feedback(rng, centre, finger.down + rng.uniform(0, 0.1), scale))
@@ -157,7 +172,9 @@ def app_layers(
         layers.append(scenery.lively_widget(rng, anywhere(rng, scale), scale, span))
     if rng.random() < 0.25:
         layers.append(scenery.feedback(rng, anywhere(rng, scale), rng.uniform(-0.1, span), scale))
-    if rng.random() < 0.3:
+    if touches and rng.random() < 0.08:
+        layers.append(ink(rng, touches[0], scale))
+    if rng.random() < (0.3 if touches else 0.5):
         layers.append(scenery.transition(rng, backgrounds, scale, span))
     return layers
 
@@ -182,7 +199,7 @@ def render(rng: Random, backgrounds: Backgrounds, scale: float) -> tuple[Bytes, 
     if rng.random() < 0.06:
         over.append(scenery.lively_widget(rng, anywhere(rng, scale, 0), scale * 0.6, 9))
     mouse, arrow = None, dot
-    if rng.random() < (0.1 if touches else 0.5):
+    if rng.random() < (0.1 if touches else 0.25):
         start = rng.uniform(-0.5, span)
         velocity = heading(rng, rng.choice((0, 30, 200, 900)) * rng.random() * scale)
         mouse = Finger(anywhere(rng, scale), velocity, start, start + 0.4, 1, max(start, 0))
@@ -190,7 +207,10 @@ def render(rng: Random, backgrounds: Backgrounds, scale: float) -> tuple[Bytes, 
         arrow = shapes.scaled(shapes.cursor(rng), rng.uniform(9, 22) * scale / UNIT)
 
     side = round(TILE * scale)
-    frames, truth = np.zeros((FRAMES, side, side, 3), np.float32), np.zeros((FRAMES, MARKS, 5), np.float32)
+    frames, truth = (
+        np.zeros((FRAMES, side, side, 3), np.float32),
+        np.zeros((FRAMES, MARKS, 5), np.float32),
+    )
     for canvas, marks, time in zip(frames, truth, times, strict=True):
         for layer in under:
             layer(canvas, time)
@@ -205,5 +225,7 @@ def render(rng: Random, backgrounds: Backgrounds, scale: float) -> tuple[Bytes, 
             shapes.stamp(canvas, arrow, (x, y))
             marks[-1, :3] = (x / scale, y / scale, 1)
     if rng.random() < 0.15:
-        end_screen(rng, frames, truth, touches[0].origin if touches else anywhere(rng, scale), scale)
+        end_screen(
+            rng, frames, truth, touches[0].origin if touches else anywhere(rng, scale), scale
+        )
     return (np.clip(frames, 0, 1) * 255 + 0.5).astype(np.uint8), truth

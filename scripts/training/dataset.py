@@ -53,7 +53,9 @@ def sheet(seed: int, backgrounds: Backgrounds) -> Dataset:
     """GRID² clips that share one resolution and one encoder."""
     rng = Random(seed)
     scale = rng.choice((0.6, 0.8, 1, 1, 1, 1.2, 1.5, 1.5, 1.5, 1.8, 2))
-    pictures, truth = zip(*(clips.render(rng, backgrounds, scale) for _ in range(GRID**2)), strict=True)
+    pictures, truth = zip(
+        *(clips.render(rng, backgrounds, scale) for _ in range(GRID**2)), strict=True
+    )
     side = pictures[0].shape[1]
     tiles = np.reshape(pictures, (GRID, GRID, FRAMES, side, side, 3))
     video = compress(rng, tiles.transpose(2, 0, 3, 1, 4, 5).reshape(FRAMES, GRID * side, -1, 3))

@@ -13,6 +13,7 @@ from .clips import FRAMES
 from .dataset import Dataset
 from .networks import PATCH, STRIDE, Scanner
 from .scenery import TILE
+from .sprites import Floats
 
 Indices = NDArray[np.int64]
 
@@ -26,7 +27,7 @@ def as_input(rng: np.random.Generator, pixels: NDArray[np.uint8], lumas: int) ->
     """Float channels, with the first `lumas` at a slightly wrong level, as ranges get mistaken."""
     batch = torch.from_numpy(pixels).float()
     gain = torch.from_numpy(rng.uniform(0.92, 1.05, (len(batch), 1, 1, 1))).float()
-    batch[:, :lumas] = (batch[:, :lumas] * gain + (1 - gain) * 100).clamp(0, 255)
+    batch[:, :lumas].mul_(gain).add_((1 - gain) * 100).clamp_(0, 255)
     return batch.contiguous(memory_format=torch.channels_last)
 
 
@@ -39,14 +40,19 @@ def scanner_loss(model: nn.Module, data: Dataset, rng: np.random.Generator) -> T
     centres = (torch.arange(TILE // STRIDE) + 0.5) * STRIDE
     grid = torch.stack(torch.meshgrid(centres, centres, indexing="xy"))
     total = torch.zeros(())
-    for marks, head, share in ((truth[:, :3], output[:, :3], 1), (truth[:, 3:], output[:, 3:], 0.4)):
+    for marks, head, share in (
+        (truth[:, :3], output[:, :3], 1),
+        (truth[:, 3:], output[:, 3:], 0.4),
+    ):
         offset = (marks[:, :, :2, None, None] - grid) / STRIDE
         opacity = marks[:, :, 2, None, None]
         away = offset.abs().amax(dim=2) + 99 * (opacity <= 0)
         nearest, which = (away + 99 * (opacity < 0.4)).min(dim=1)
         present = nearest <= 0.55
         counted = present | (away.amin(dim=1) > 1.0)
-        error = functional.binary_cross_entropy_with_logits(head[:, 0], present.float(), reduction="none")
+        error = functional.binary_cross_entropy_with_logits(
+            head[:, 0], present.float(), reduction="none"
+        )
         focus = (head[:, 0].sigmoid() - present.float()).abs() * (1 + 2 * present)
         wanted = offset.gather(1, which[:, None, None].expand(-1, 1, 2, -1, -1))[:, 0]
         misplaced = (head[:, 1:] - wanted).abs().sum(dim=1) * (nearest <= 0.9)
@@ -59,10 +65,10 @@ def look_alikes(scanner: Scanner, data: Dataset) -> Indices:
     """Rows of clip, frame, x, y: places that the scanner proposes though no mark is near."""
     rows = []
     for first in range(0, len(data.luma), 100):
-        for frame in (1, 3, 5):
+        for frame in range(1, FRAMES - 1):
             pixels = torch.from_numpy(data.luma[first : first + 100, [frame, frame - 1]]).float()
             score = scanner(pixels)[:, ::3, 1:-1, 1:-1].amax(dim=1)
-            peak = (score > -2.5) & (score == functional.max_pool2d(score, 3, 1, 1))
+            peak = (score > -3) & (score == functional.max_pool2d(score, 3, 1, 1))
             clip, row, column = peak.nonzero().numpy().T
             place = np.stack([column, row], axis=1) * STRIDE + STRIDE * 3 // 2
             marks = data.truth[first + clip, frame]
@@ -73,42 +79,65 @@ def look_alikes(scanner: Scanner, data: Dataset) -> Indices:
 
 
 class JudgeBatches:
-    """Patches on marks, on places where marks were or will be, and on look-alikes."""
+    """Patches on marks, on places where marks were or will be, and on look-alikes.
 
-    def __init__(self, data: Dataset, hard: Indices) -> None:
-        self.data, self.hard = data, hard
+    Look-alikes are drawn by how much they fooled the judge when it last saw them.
+    """
+
+    def __init__(self, data: Dataset, look_alikes: Indices) -> None:
+        self.data, self.look_alikes = data, look_alikes
+        self.fooled = np.full(len(look_alikes), 0.15)
         truth = data.truth
-        inside = (np.abs(truth[..., :2] - TILE / 2).max(axis=-1) < TILE / 2 - 13) & (truth[..., 2] > 0)
-        inside[:, [0, -1]] = False
-        clip, frame, mark = np.nonzero(inside)
-        marks = np.column_stack([clip, frame, truth[clip, frame, mark, :2].round()]).astype(np.int64)
+        central = np.abs(truth[..., :2] - TILE / 2).max(axis=-1) < TILE / 2 - 13
+        usable = central & (truth[..., 2] > 0)
+        usable[:, [0, -1]] = False
+        clip, frame, mark = np.nonzero(usable)
+        marks = np.column_stack([clip, frame, truth[clip, frame, mark, :2].round()]).astype(int)
         self.dots, self.cursors = marks[mark < 3], marks[mark == 3]
 
-    def places(self, rng: np.random.Generator) -> Indices:
-        """Rows of clip, frame, x, y for one batch."""
-        pools = ((self.dots, 52), (self.cursors, 10), (self.dots, 20), (self.cursors, 4), (self.hard, 42))
+    def places(self, rng: np.random.Generator) -> tuple[Indices, Indices]:
+        """Rows of clip, frame, x, y for one batch, and which look-alikes its last rows are."""
+        pools = ((self.dots, 44), (self.cursors, 7), (self.dots, 14), (self.cursors, 3))
         rows = np.concatenate([pool[rng.integers(len(pool), size=size)] for pool, size in pools])
-        rows[62:86, 1] = rng.integers(1, FRAMES - 1, size=24)
-        rows[86:, 1] += rng.integers(2, size=42)
-        rows[:, 2:] += (rng.normal(size=(128, 2)) * rng.choice((1, 1, 2, 4), (128, 1))).round().astype(int)
-        return rows
+        rows[51:, 1] = rng.integers(1, FRAMES - 1, size=17)
+        drawn = rng.integers(len(self.look_alikes), size=4000)
+        chance = self.fooled[drawn] + 0.01
+        chosen = rng.choice(drawn, 60, replace=False, p=chance / chance.sum())
+        rows = np.concatenate([rows, self.look_alikes[chosen]])
+        jitter = rng.normal(size=(len(rows), 2)) * rng.choice((1, 1, 2, 3), (len(rows), 1))
+        rows[:, 2:] += jitter.round().astype(int)
+        return rows, chosen
+
+    def patch(self, rng: np.random.Generator, row: list[int], marks: Floats) -> NDArray[np.uint8]:
+        """The judge's input at one place, mirrored by chance; `marks` are moved to match."""
+        clip, frame, x, y = row
+        chance = rng.random(5)
+        early, late = (
+            (0 if chance[0] < 0.85 else frame - 1),
+            (-1 if chance[1] < 0.85 else frame + 1),
+        )
+        ys, xs = (np.arange(at - PATCH // 2, at + PATCH // 2).clip(0, TILE - 1) for at in (y, x))
+        luma = self.data.luma[clip, [early, frame - 1, frame, frame + 1, late]]
+        chroma = self.data.chroma[clip, frame].take(ys // 2, 1).take(xs // 2, 2)
+        pixels: NDArray[np.uint8] = np.concatenate([luma.take(ys, 1).take(xs, 2), chroma])
+        marks[:, :2] -= (x, y)
+        if self.data.truth[clip, 0, 3, 2] == 0 and marks[3, 2] == 0:
+            for axis in (axis for axis in (0, 1) if chance[2 + axis] < 0.5):
+                pixels, marks[:, axis] = np.flip(pixels, 2 - axis), -marks[:, axis]
+            if chance[4] < 0.3:
+                pixels, marks[:, :2] = pixels.swapaxes(1, 2), marks[:, [1, 0]]
+        return pixels
 
     def loss(self, model: nn.Module, rng: np.random.Generator) -> Tensor:
         """Presence, place, size, opacity and look of the subject of each patch."""
-        rows = self.places(rng)
-        pixels = np.empty((len(rows), 7, PATCH, PATCH), np.uint8)
-        marks = self.data.truth[rows[:, 0], rows[:, 1]].copy()
-        for patch, mark, (clip, frame, x, y) in zip(pixels, marks, rows.tolist(), strict=True):
-            chance = rng.random(4)
-            early, late = (0 if chance[0] < 0.85 else frame - 1), (-1 if chance[1] < 0.85 else frame + 1)
-            moments = np.array([early, frame - 1, frame, frame + 1, late])[:, None, None]
-            ys, xs = (np.clip(np.arange(PATCH) + at - PATCH // 2, 0, TILE - 1) for at in (y, x))
-            mark[:, :2] -= (x, y)
-            if mark[3, 2] == 0:
-                xs, mark[:, 0] = (xs[::-1], -mark[:, 0]) if chance[2] < 0.5 else (xs, mark[:, 0])
-            patch[:5] = self.data.luma[clip, moments.ravel()][:, ys][:, :, xs]
-            patch[5:] = self.data.chroma[clip, frame][:, ys // 2][:, :, xs // 2]
+        rows, chosen = self.places(rng)
+        marks = self.data.truth[rows[:, 0], rows[:, 1]]
+        pixels = np.array(
+            [self.patch(rng, *pair) for pair in zip(rows.tolist(), marks, strict=True)]
+        )
         output, truth = model(as_input(rng, pixels, 5)), torch.from_numpy(marks)
+        fooled = output.detach()[-len(chosen) :, [0, 6]].amax(dim=1).sigmoid().numpy()
+        self.fooled[chosen] = 0.3 * self.fooled[chosen] + 0.7 * np.minimum(fooled, 0.6)
 
         away = truth[..., :2].norm(dim=-1) + 99 * (truth[..., 2] <= 0)
         rank = truth[:, :3, 2] - 0.03 * away[:, :3] - 9 * (away[:, :3] > REACH)
@@ -117,8 +146,10 @@ class JudgeBatches:
         cursor = away[:, 3] <= REACH
         entropy = functional.binary_cross_entropy_with_logits
         clear = dot | (away[:, :3].amin(dim=1) > REACH + 2.5)
-        total = entropy(output[:, 0], dot.float(), clear.float())
-        total += 0.5 * entropy(output[:, 6], cursor.float(), (cursor | (away[:, 3] > REACH + 2.5)).float())
+        total = 2 * entropy(output[:, 0], dot.float(), clear.float())
+        total += 0.5 * entropy(
+            output[:, 6], cursor.float(), (cursor | (away[:, 3] > REACH + 2.5)).float()
+        )
         size = (subject[:, 3].clamp(min=1) / 16).log()
         wanted = torch.column_stack([subject[:, :2] / 4, size, subject[:, 2]])
         error = functional.smooth_l1_loss(output[:, 1:5], wanted, reduction="none", beta=0.03)
@@ -132,7 +163,7 @@ def fit(model: nn.Module, loss: Callable[[], Tensor], steps: int) -> None:
     """Train with one cycle of the learning rate.
 
     Inputs are left from 0 to 255 so that the exported network needs no scaling step. The first
-    layer is whitened instead: its kernels are kept near zero sum, so brightness does not swamp them.
+    layer's kernels are kept near zero sum instead, so that brightness does not swamp them.
     """
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.03, betas=(0.9, 0.98))
     schedule = torch.optim.lr_scheduler.OneCycleLR(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import shapes
-from .shapes import UNIT, Point, any_colour
+from .shapes import Point, any_colour
 from .sprites import Floats
 
 Bytes = NDArray[np.uint8]
@@ -73,47 +73,66 @@ def busy_spot(rng: Random, picture: Bytes, side: int) -> tuple[int, int]:
     return max(corners, key=lambda c: picture[c[1] : c[1] + side : 5, c[0] : c[0] + side : 5].std())
 
 
+def blobs(rng: Random, side: int, scale: float) -> Floats:
+    """Soft overlapping shapes of all sizes, as in foliage, clouds and blurred wallpaper."""
+    tones = np.array([any_colour(rng) for _ in range(3)])
+    picture = np.full((side, side, 3), tones[0], np.float32)
+    for _ in range(rng.choice((20, 80, 250))):
+        weights = np.array([rng.random() ** 2 for _ in tones])
+        reach = min(40, 2.5 / math.sqrt(rng.random() + 1e-3)) * scale
+        axes = (round(reach), round(reach * rng.uniform(0.2, 1)))
+        centre, colour = (rng.randrange(side), rng.randrange(side)), weights @ tones / weights.sum()
+        cv2.ellipse(picture, centre, axes, rng.uniform(0, 180), 0, 360, colour.tolist(), -1)
+    return np.asarray(cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.6, 2.5) * scale), np.float32)
+
+
+def screenshot(rng: Random, backgrounds: Backgrounds, side: int) -> Floats:
+    """A piece of a real screenshot, at some size and in some colours."""
+    still = rng.choice(backgrounds.stills)
+    cut = round(2 * TILE * SOURCE_WIDTH / 320 * rng.choice((1, 1, 0.6)) * rng.uniform(0.7, 1.8))
+    left, top = busy_spot(rng, still, cut // 2)
+    left, top = (
+        max(0, min(at - cut // 4, limit - cut))
+        for at, limit in ((left, still.shape[1]), (top, still.shape[0]))
+    )
+    piece = still[top : top + cut, left : left + cut]
+    picture = np.asarray(cv2.resize(piece, (side, side), interpolation=cv2.INTER_AREA), np.float32)
+    picture /= 255
+    if rng.random() < 0.3:
+        picture = np.ascontiguousarray(picture[:, ::-1, rng.sample(range(3), 3)])
+    if rng.random() < 0.15:
+        np.subtract(1, picture, out=picture)
+    if rng.random() < 0.15:
+        picture *= rng.uniform(0.3, 1)
+    return picture
+
+
 def page(rng: Random, backgrounds: Backgrounds, scale: float) -> Floats:
     """A piece of an app, twice a tile across, with extra widgets on it."""
-    side = round(2 * TILE * scale)
-    if rng.random() < 0.15:
+    side, kind = round(2 * TILE * scale), rng.random()
+    if kind < 0.14:
         picture = np.full((side, side, 3), any_colour(rng), np.float32)
     else:
-        still = rng.choice(backgrounds.stills)
-        cut = round(2 * TILE * SOURCE_WIDTH / 320 * rng.uniform(0.7, 1.6))
-        left, top = busy_spot(rng, still, cut // 2)
-        left, top = (
-            max(0, min(at - cut // 4, limit - cut))
-            for at, limit in ((left, still.shape[1]), (top, still.shape[0]))
-        )
-        piece = still[top : top + cut, left : left + cut]
-        small = cv2.resize(piece, (side, side), interpolation=cv2.INTER_AREA)
-        picture = np.asarray(small, np.float32) / 255
-        if rng.random() < 0.3:
-            picture = np.ascontiguousarray(picture[:, ::-1, rng.sample(range(3), 3)])
-        if rng.random() < 0.15:
-            picture = 1 - picture
-        if rng.random() < 0.15:
-            picture *= rng.uniform(0.3, 1)
+        picture = blobs(rng, side, scale) if kind < 0.26 else screenshot(rng, backgrounds, side)
     for _ in range(rng.choice((0, 0, 1, 2, 4))):
-        sprite = shapes.round_widget(rng) if rng.random() < 0.7 else shapes.glyph(rng)
-        sprite = shapes.scaled(sprite, rng.uniform(3.5, 17) * scale / UNIT)
+        sprite = shapes.scaled(*shapes.widget(rng, scale))
         shapes.stamp(picture, sprite, (rng.uniform(0.3, 0.7) * side, rng.uniform(0.3, 0.7) * side))
     return picture
 
 
 def moving_page(rng: Random, backgrounds: Backgrounds, scale: float, span: float) -> Layer:
-    """A page that stands still, scrolls or zooms."""
+    """A page that stands still, scrolls, zooms or turns."""
     picture, side, kind = page(rng, backgrounds, scale), round(TILE * scale), rng.random()
     progress = ramp(rng, span) if rng.random() < 0.4 else lambda time: time * 3
     distance = rng.choice((-1, 1)) * rng.choice((8, 30, 100, 300)) * rng.random() * scale
-    step = (distance, 0) if kind < 0.1 else (0, distance) if kind < 0.3 else (0, 0)
-    growth = rng.uniform(-0.3, 0.3) if 0.3 <= kind < 0.36 else 0
+    step = (distance, 0) if kind < 0.15 else (0, distance) if kind < 0.4 else (0, 0)
+    growth = rng.uniform(-0.3, 0.3) if 0.35 <= kind < 0.48 else 0
+    turn = rng.uniform(-20, 20) if growth and rng.random() < 0.3 else 0
 
     def draw(canvas: Floats, time: float) -> None:
-        zoom = math.exp(growth * progress(time))
-        x, y = (round(side / 2 - side * zoom + along * progress(time)) for along in step)
-        matrix = np.array([[zoom, 0, x], [0, zoom, y]], np.float32)
+        done = progress(time)
+        matrix = cv2.getRotationMatrix2D((side, side), turn * done, math.exp(growth * done))
+        matrix[:, 2] += [round(along * done - side / 2) for along in step]
         cv2.warpAffine(picture, matrix, (side, side), canvas, borderMode=cv2.BORDER_WRAP)
 
     return draw
@@ -123,6 +142,8 @@ def transition(rng: Random, backgrounds: Backgrounds, scale: float, span: float)
     """Another page, or a scrim, that fades or slides in."""
     side, progress, kind = round(TILE * scale), ramp(rng, span), rng.random()
     other = page(rng, backgrounds, scale)[side // 2 :, side // 2 :][:side, :side]
+    if rng.random() < 0.3:
+        other[:] = any_colour(rng)
     backwards, sideways, dim = rng.random() < 0.5, rng.random() < 0.5, rng.uniform(0.2, 0.7)
 
     def draw(canvas: Floats, time: float) -> None:
@@ -167,9 +188,8 @@ def feedback(rng: Random, centre: Point, start: float, scale: float) -> Layer:
 
 
 def lively_widget(rng: Random, centre: Point, scale: float, span: float) -> Layer:
-    """A round widget that sits, pops up, fades, grows or slides on its own."""
-    source = shapes.round_widget(rng) if rng.random() < 0.85 else shapes.glyph(rng)
-    size = rng.choice((rng.uniform(4, 12), rng.uniform(4, 22))) * scale / UNIT
+    """A widget that sits, pops up, fades, grows or slides on its own."""
+    source, size = shapes.widget(rng, scale)
     sprite, progress = shapes.scaled(source, size), ramp(rng, span)
     fades, grows, backwards = (rng.random() < chance for chance in (0.5, 0.25, 0.5))
     slide = [rng.uniform(-40, 40) * scale * (rng.random() < 0.25) for _ in range(2)]

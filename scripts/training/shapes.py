@@ -17,7 +17,7 @@ Point = tuple[float, float]
 CANVAS, UNIT = 96, 32
 FONTS = ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf", "DejaVuSerif.ttf", "DejaVuSansMono.ttf")
 ROUND_LETTERS = "oO0QCGDe@896abdgpq©®○●◎+"
-LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIKLMNPRSTVWXYZ123457<>✓✕☰✎★♥▶⋮"
+LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIKLMNPRSTVWXYZ123457<>✓✕☰✎★♥▶⋮◀➤✈☎✉⚙☑⌫↻⚑✚■▲♪"
 
 # Outlines with the hotspot at the origin and a height of one.
 ARROW = ((0, 0), (0, 0.85), (0.2, 0.67), (0.34, 1), (0.48, 0.94), (0.35, 0.62), (0.61, 0.61))
@@ -62,7 +62,7 @@ def letter(text: str, font: str, size: int) -> Floats:
     image = Image.new("L", (CANVAS, CANVAS))
     centre = (CANVAS / 2, CANVAS / 2)
     ImageDraw.Draw(image).text(centre, text, 255, ImageFont.truetype(font, size), anchor="mm")
-    return np.asarray(image, np.float32) / 255
+    return np.asarray(image, np.float32) / np.float32(255)
 
 
 def round_widget(rng: Random) -> Floats:
@@ -95,6 +95,34 @@ def round_widget(rng: Random) -> Floats:
     return sprite
 
 
+def card(rng: Random) -> Floats:
+    """A pill, a rounded box or a large disc, often with a faint shadow or border."""
+    half_width, half_height = (rng.choice((UNIT, rng.uniform(12, UNIT))) for _ in range(2))
+    corner = min(half_width, half_height) * rng.choice((1, 1, rng.random()))
+    y, x = np.abs(np.mgrid[:CANVAS, :CANVAS] + 0.5 - CANVAS / 2)
+    beyond = np.hypot((x - half_width + corner).clip(0), (y - half_height + corner).clip(0))
+    depth = (corner + 0.5 - beyond).astype(np.float32)
+    sprite = np.zeros((CANVAS, CANVAS, 4), np.float32)
+    shadow = np.roll((depth / rng.uniform(2, 8) + 0.7).clip(0, 1), rng.randrange(3), axis=0)
+    paint(sprite, shadow, (0, 0, 0), rng.choice((0, rng.uniform(0.05, 0.35))))
+    paint(sprite, depth.clip(0, 1), any_colour(rng), rng.choice((1, 1, rng.uniform(0.3, 0.9))))
+    if rng.random() < 0.25:
+        paint(sprite, depth.clip(0, 1) - (depth - 2).clip(0, 1), any_colour(rng))
+    if rng.random() < 0.6:
+        text = rng.choice(LETTERS + ROUND_LETTERS)
+        paint(sprite, letter(text, rng.choice(FONTS), rng.choice((30, 44))), any_colour(rng))
+    return sprite
+
+
+def widget(rng: Random, scale: float) -> tuple[Floats, float]:
+    """Any of the shapes that an app may show, and a factor that gives it a likely size."""
+    make, least, most = rng.choices(
+        ((round_widget, 3.5, 13), (round_widget, 6, 22), (card, 5, 30), (glyph, 3.5, 14)),
+        (4, 2, 3, 2),
+    )[0]
+    return make(rng), rng.uniform(least, most) * scale / UNIT
+
+
 def glyph(rng: Random) -> Floats:
     """Any letter or small icon."""
     sprite = np.zeros((CANVAS, CANVAS, 4), np.float32)
@@ -115,10 +143,10 @@ def cursor(rng: Random) -> Floats:
     sprite = np.zeros((CANVAS, CANVAS, 4), np.float32)
     if rng.random() < 0.4:
         shadow = cv2.GaussianBlur(np.roll(body, (3, 2), (0, 1)), (0, 0), 2)
-        paint(sprite, shadow.astype(np.float32) / 255, (0, 0, 0), 0.35)
+        paint(sprite, np.asarray(shadow, np.float32) / np.float32(255), (0, 0, 0), 0.35)
     fill = 1.0 if hand or rng.random() < 0.6 else rng.uniform(0, 0.25)
-    paint(sprite, body.astype(np.float32) / 255, (fill, fill, fill))
-    paint(sprite, edge.astype(np.float32) / 255, (0, 0, 0) if fill == 1 else (1, 1, 1))
+    paint(sprite, body / np.float32(255), (fill, fill, fill))
+    paint(sprite, edge / np.float32(255), (0, 0, 0) if fill == 1 else (1, 1, 1))
     return sprite
 
 

@@ -56,7 +56,8 @@ def dot_sprite(look: str, px_per_dp: float, offset: tuple[float, float] = (0.0, 
         colour = 0.6 * fill[..., None] + (disc - fill)[..., None] * RING_COLOUR[look] / 255
         for sigma, strength in SHADOWS if look == "vector" else ():
             inside = (9 - np.hypot(x, y - SHADOW_DROP_DP)) / sigma
-            alpha = alpha + (1 - alpha) * strength * (1 + np.tanh(0.85 * inside)) / 2
+            cast = 0.6 + 0.25 * np.exp(-(((radius - 8.5) / sigma) ** 2) / 2)
+            alpha = alpha + (1 - alpha) * strength * cast * (1 + np.tanh(0.85 * inside)) / 2
     sprite = np.dstack([colour, alpha]).reshape(side, fine, side, fine, 4)
     return np.asarray(sprite.mean(axis=(1, 3)), dtype=np.float32)
 

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use super::finder::Look;
-use super::link::{Chain, FULL, STAY, apart, link};
+use super::link::{Chain, FADING, FULL, STAY, SURE, apart, link};
 use super::observe::{Observations, Sighting};
+use super::rejoin::rejoin;
 use super::track::{Sample, TouchTrack};
 use crate::geometry::{Viewport, seconds_between, shifted};
 
@@ -55,9 +56,9 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport]) -> Option<Dots> {
     )?;
 
     let mut chains = link(seen, |s| ratio(size(s), usual) < 1.3);
-    chains.retain(|chain| {
-        ratio(chain_size(chain), usual) < SIZE_SLACK && confidence(seen, chain) >= LEAST_CONFIDENCE
-    });
+    chains.retain(|chain| ratio(chain_size(chain), usual) < SIZE_SLACK && chain.iter().any(|s| s.score > SURE));
+    let mut chains = rejoin(seen, viewports, chains);
+    chains.retain(|chain| confidence(seen, chain) >= LEAST_CONFIDENCE);
     let fade = median(chains.iter().filter_map(|chain| fade_length(seen, chain)));
     let fade = fade
         .filter(|fade| ratio(*fade, USUAL_FADE) > 1.3)
@@ -138,7 +139,7 @@ fn ending(chain: &[Sighting]) -> &[Sighting] {
 
 /// How long this chain's fade would take from full to nothing, when it shows enough of it.
 fn fade_length(seen: &Observations, chain: &[Sighting]) -> Option<f32> {
-    let mut fading = ending(chain).iter().filter(|s| s.opacity < 0.88);
+    let mut fading = ending(chain).iter().filter(|s| s.opacity < FADING);
     let (first, last) = (fading.next()?, fading.next_back()?);
     let fall = first.opacity - last.opacity;
     (fall > 0.25).then(|| seconds_between(seen.time(first), seen.time(last)) / fall)
@@ -148,7 +149,7 @@ fn fade_length(seen: &Observations, chain: &[Sighting]) -> Option<f32> {
 fn lift(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> Duration {
     let ending = ending(chain);
     let (first, last) = (&ending[0], &ending[ending.len() - 1]);
-    let fading = ending.iter().filter(|s| s.opacity < 0.88);
+    let fading = ending.iter().filter(|s| s.opacity < FADING);
     // Where frames stall the fade stretches, so its first frames tell most.
     let guesses = fading
         .take(4)

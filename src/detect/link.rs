@@ -4,10 +4,14 @@
 
 use super::finder::Look;
 use super::observe::{Observations, Sighting};
-use crate::geometry::{VideoPoint, seconds_between};
+use crate::geometry::seconds_between;
 
 /// At or above this opacity a dot may still be down. The estimate is good to about a tenth.
 pub const FULL: f32 = 0.78;
+/// Below this opacity a clearly seen dot has begun to fade.
+pub const FADING: f32 = 0.88;
+/// A sighting above this score is clearly seen.
+pub const SURE: f32 = 0.85;
 /// A rise in opacity that only a new touch explains.
 const RELIT: f32 = 0.28;
 /// A step shorter than this many diameters is no move.
@@ -75,69 +79,64 @@ fn unseen_for(seen: &Observations, last: &Sighting, next: &Sighting) -> f32 {
 /// What it costs to add `next` to `chain`; `None` when it cannot be the same dot.
 fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32> {
     let last = chain.last()?;
-    if (last.diameter / next.diameter).max(next.diameter / last.diameter) > SIZE_SLACK {
+    let resized = (last.diameter / next.diameter).max(next.diameter / last.diameter);
+    if resized > SIZE_SLACK {
         return None;
     }
     let (step, missed) = (apart(last, next), (next.tick - last.tick - 1) as f32);
-    let doubt = 0.3 * missed + (1.0 - last.score) + (1.0 - next.score);
-    let resting = || {
-        chain
-            .iter()
-            .rev()
-            .take(6)
-            .take_while(|s| apart(s, last) < STAY)
-    };
-    let faintest = resting().map(|s| s.opacity).fold(1.0, f32::min);
+    let doubt = 0.3 * missed + (1.0 - last.score) + (1.0 - next.score) + 3.0 * (resized - 1.0);
     if step < STAY {
-        let relit = last.opacity < FULL && next.opacity > faintest + RELIT;
+        let lately = chain.iter().rev().take(6).take_while(|s| apart(s, last) < STAY);
+        let faintest = lately.map(|s| s.opacity).fold(1.0, f32::min);
         // A new dot that lands on a fading one takes its place, so the faint chain ends here.
+        let relit = match last.score.min(next.score) > SURE {
+            true => last.opacity < FADING && next.opacity > (faintest + RELIT / 2.0).max(0.95),
+            false => last.opacity < FULL && next.opacity > (faintest + RELIT).max(FULL),
+        };
         return (!relit).then_some(step + 0.2 * doubt + 0.5 * (1.0 - last.opacity));
     }
 
     // A frame that stayed up for seconds still gave way within one refresh.
-    let elapsed = seconds_between(seen.time(last), seen.time(next)).clamp(0.016, 0.25);
-    let before = chain.len().checked_sub(2).map(|index| &chain[index]);
-    let moving = before.filter(|before| apart(before, last) >= STAY);
+    let since = |a, b| seconds_between(seen.time(a), seen.time(b)).clamp(0.016, 0.25);
+    let elapsed = since(last, next);
+    let moving = chain.iter().rev().take(4).find(|before| apart(before, last) >= STAY);
     let fading = last.opacity < if moving.is_some() { 0.55 } else { FULL };
-    let too_faint = next.opacity < 0.7 - elapsed / 0.2 - 0.3;
-    if fading || too_faint || step > 1.0 + MAX_SPEED * elapsed {
+    let too_faint = next.opacity < 0.4 - elapsed / 0.2;
+    let relit = last.opacity < FADING && next.opacity > last.opacity + 0.07 && moving.is_none();
+    if fading || too_faint || relit || step > 1.0 + MAX_SPEED * elapsed {
         return None;
     }
-    let expected = moving.map_or(last.point, |before| {
-        let ahead =
-            elapsed / seconds_between(seen.time(before), seen.time(last)).clamp(0.016, 0.25);
-        VideoPoint {
-            x: last.point.x + (last.point.x - before.point.x) * ahead,
-            y: last.point.y + (last.point.y - before.point.y) * ahead,
-        }
-    });
+    let pace = moving.map_or(0.0, |before| apart(before, last));
+    let expected = moving.map_or(last.point, |before| last.point.towards(before.point, -elapsed / since(before, last)));
     let surprise = step.min(expected.distance(next.point) / last.diameter);
-    // Fingers gather speed; they do not leap from rest or across a dropout.
-    let allowed =
-        1.5 + 60.0 * elapsed.min(0.2) + moving.map_or(0.0, |before| 1.5 * apart(before, last));
-    let sure = last.score.min(next.score) > 0.8;
-    let plausible = surprise <= allowed * if sure && missed == 0.0 { 2.0 } else { 1.0 };
-    plausible
-        .then_some(STAY + 0.4 * surprise.sqrt() + 0.1 * step.sqrt() + doubt + (1.0 - last.opacity))
+    // A fling can gain any speed along its way, but fingers do not leap from rest or sideways.
+    let onward = moving.is_some_and(|before| apart(before, next) > 0.9 * (pace + step) + 0.1 * (step - pace).abs() - 0.05);
+    let sure = chain.iter().rev().take(3).any(|s| s.score > SURE) && next.score > SURE;
+    let allowed = match (sure, onward) {
+        (true, true) => f32::MAX,
+        (true, false) if missed == 0.0 => 3.0 + 90.0 * elapsed.min(0.15) + 2.0 * pace,
+        (true, false) => 1.0 + pace,
+        (false, _) => 0.8 + 0.6 * pace,
+    };
+    (surprise <= allowed).then_some(STAY + 0.4 * surprise.sqrt() + 0.1 * step.sqrt() + doubt + (1.0 - last.opacity))
 }
 
 /// Splits where a dot at rest is followed by a dot at rest elsewhere: two taps whose fade was missed.
-fn split_at_hops(seen: &Observations, mut chain: Chain) -> Vec<Chain> {
-    let mut parts = Vec::new();
-    for index in (1..chain.len()).rev() {
-        let (before, after) = chain.split_at(index);
-        let (last, next) = (&before[index - 1], &after[0]);
-        let still = |part: &[Sighting], at: &Sighting| part.iter().all(|s| apart(s, at) < STAY);
-        if apart(last, next) < 1.0 || !still(after, next) || !still(before, last) {
-            continue;
-        }
-        let held_after = after.iter().take_while(|s| s.opacity >= FULL).count() >= 2;
-        let skipped = next.tick - last.tick > 1;
-        let slow_video = seconds_between(seen.time(last), seen.time(next)) > 0.15;
-        if held_after || skipped || slow_video || next.opacity > last.opacity + 0.1 {
-            parts.push(chain.split_off(index));
+fn split_at_hops(seen: &Observations, chain: Chain) -> Vec<Chain> {
+    let rests: Vec<&[Sighting]> = chain.chunk_by(|a, b| apart(a, b) < 1.0).collect();
+    let still = |rest: &[Sighting]| rest.iter().all(|s| apart(s, &rest[0]) < STAY);
+    let lasts = |rest: &[Sighting]| seconds_between(seen.time(&rest[0]), seen.until(&rest[rest.len() - 1]));
+    let mut parts = vec![rests[0].to_vec()];
+    for pair in rests.windows(2) {
+        let (last, next) = (&pair[0][pair[0].len() - 1], &pair[1][0]);
+        let held_after = pair[1].iter().take_while(|s| s.opacity >= FADING).count() >= 2;
+        let alone = rests.len() == 2 && (held_after || next.tick - last.tick > 1);
+        // In a video that shows a frame for a whole fade, only what the app does tells taps from a swipe.
+        let slow = pair.iter().all(|rest| lasts(rest) > 0.17) && seen.ticks[next.tick as usize].changed < 0.15;
+        match parts.last_mut() {
+            Some(part) if !(still(pair[0]) && still(pair[1]) && (alone || slow)) => part.extend(pair[1]),
+            _ => parts.push(pair[1].to_vec()),
         }
     }
-    parts.push(chain);
     parts
 }

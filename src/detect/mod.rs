@@ -12,6 +12,7 @@ mod model;
 mod observe;
 mod passes;
 mod reaction;
+mod rejoin;
 mod shots;
 mod sprite;
 mod template;

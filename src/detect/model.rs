@@ -14,7 +14,10 @@ const PATCH: usize = 40;
 /// The scanner's lowest logit that earns a patch. Lower finds fainter dots and costs time.
 const LEAST_LOGIT: f32 = -1.8;
 /// The judge's lowest score that is worth keeping for the linker.
-const LEAST_SCORE: f32 = 0.25;
+const LEAST_SCORE: f32 = 0.15;
+
+/// Taken off the judge's logits: a video holds far more look-alikes for each dot than training does.
+const SCEPTICISM: f32 = 2.5;
 
 pub struct ModelFinder {
     scanner: Network,
@@ -85,7 +88,7 @@ fn marks(answer: ArrayView1<'_, f32>, [x, y]: Place) -> [Mark; 2] {
     let mark = |look, head: usize, opacity: f32, diameter| Mark {
         look,
         place: [x + 4.0 * answer[head + 1], y + 4.0 * answer[head + 2]],
-        score: 1.0 / (1.0 + (-answer[head]).exp()),
+        score: 1.0 / (1.0 + (SCEPTICISM - answer[head]).exp()),
         opacity: opacity.clamp(0.0, 1.0),
         diameter,
     };

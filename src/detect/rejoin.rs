@@ -1,0 +1,49 @@
+//! Joins the chains of one touch whose dot was out of sight for a while.
+//!
+//! A finger that lifts leaves a fade. A dot that is gone without one was hidden: beyond the
+//! picture's edge, under another finger's dot, or in frames that the recorder spoilt.
+
+use super::link::{Chain, FADING, FULL, apart};
+use super::observe::{Observations, Sighting};
+use crate::geometry::{Viewport, seconds_between};
+
+/// The longest, in seconds, that a dot may be hidden by the edge or another dot, and by bad frames.
+const HIDDEN: f32 = 0.6;
+const DROPPED: f32 = 0.3;
+
+/// `chains`, which are in the order of their start, with each that resumes another joined to it.
+pub fn rejoin(seen: &Observations, viewports: &[Viewport], chains: Vec<Chain>) -> Vec<Chain> {
+    let mut joined: Vec<Chain> = Vec::new();
+    for chain in chains {
+        let recent = joined.len().saturating_sub(6);
+        let resumed = (recent..joined.len()).rev().find(|&index| resumes(seen, viewports, &joined[index], &chain, &joined[recent..]));
+        match resumed {
+            Some(index) => joined[index].extend(chain),
+            None => joined.push(chain),
+        }
+    }
+    joined
+}
+
+fn resumes(seen: &Observations, viewports: &[Viewport], earlier: &[Sighting], later: &[Sighting], others: &[Chain]) -> bool {
+    let (last, next) = (&earlier[earlier.len() - 1], &later[0]);
+    let gap = seconds_between(seen.until(last), seen.time(next));
+    let moved = apart(&earlier[0], last) > 1.0;
+    if next.tick <= last.tick || gap > HIDDEN {
+        return false;
+    }
+    let at_edge = |s: &Sighting| {
+        let rect = Viewport::at(viewports, seen.time(s)).rect;
+        let [x, y] = [s.point.x - rect.x, s.point.y - rect.y];
+        x.min(y).min(rect.width - x).min(rect.height - y) < 0.6 * s.diameter
+    };
+    let covered = |s: &Sighting| {
+        let spans = |other: &&Chain| other[0].tick <= last.tick && other[other.len() - 1].tick >= next.tick;
+        let then = others.iter().filter(spans).filter_map(|other| other.get(other.partition_point(|o| o.tick < s.tick)));
+        then.into_iter().any(|other| apart(other, s) < 3.0)
+    };
+    let out_and_back = moved && at_edge(last) && at_edge(next) && apart(last, next) < 3.0;
+    let unfaded = last.opacity >= FULL;
+    let only_fade = later.iter().all(|s| s.opacity < FADING) && apart(last, next) < 0.5 && gap < DROPPED;
+    out_and_back || (unfaded && (only_fade || (covered(last) && covered(next))))
+}
