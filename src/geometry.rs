@@ -47,6 +47,11 @@ impl VideoRect {
         self.width.min(self.height)
     }
 
+    /// Width times height.
+    pub fn size(self) -> f32 {
+        self.width * self.height
+    }
+
     /// The middle.
     pub fn centre(self) -> VideoPoint {
         VideoPoint {

@@ -140,7 +140,8 @@ def _random_press(stage: Stage, chance: random.Random) -> Gesture:
         size.real * chance.uniform(0.2, 0.8), size.imag * chance.uniform(0.3, 0.7)
     )
     seconds = chance.uniform(0.6, 0.9) if long else chance.uniform(0.05, 0.14)
-    return press(point, seconds).noting(feedback=feedback)
+    box = [round(value, 1) for value in (corner.real, corner.imag, size.real, size.imag)]
+    return press(point, seconds).noting(feedback=feedback, box_dp=box)
 
 
 def browse(stage: Stage, seed: int, gestures: int) -> None:

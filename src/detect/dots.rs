@@ -18,6 +18,9 @@ const LEAST_CONFIDENCE: f32 = 0.5;
 /// The most that a touch's diameter may differ from the video's dot.
 const SIZE_SLACK: f32 = 1.17;
 
+/// A shot in which more than this share changes shows the app at work.
+const BUSY: f32 = 0.1;
+
 /// The touches of a video that shows a dot.
 pub struct Dots {
     pub look: Look,
@@ -57,7 +60,8 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport]) -> Option<Dots> {
 
     let mut chains = link(seen, |s| ratio(size(s), usual) < 1.3);
     chains.retain(|chain| ratio(chain_size(chain), usual) < SIZE_SLACK && chain.iter().any(|s| s.score > SURE));
-    let mut chains = rejoin(seen, viewports, chains);
+    chains.iter_mut().for_each(steady_ends);
+ let mut chains = rejoin(seen, viewports, chains);
     chains.retain(|chain| confidence(seen, chain) >= LEAST_CONFIDENCE);
     let fade = median(chains.iter().filter_map(|chain| fade_length(seen, chain)));
     let fade = fade
@@ -89,6 +93,21 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport]) -> Option<Dots> {
     })
 }
 
+/// Moves the unclear sightings at either end onto the nearest clear one, unless they trace a path.
+fn steady_ends(chain: &mut Chain) {
+    for _ in 0..2 {
+        if let Some(clear) = chain.iter().position(|s| s.score > SURE) {
+            let anchor = chain[clear];
+            let places = chain[..=clear].chunk_by(|a, b| apart(a, b) < STAY).count();
+            let under_way = chain[clear..].iter().take(4).any(|s| apart(s, &anchor) > 1.0);
+            if !under_way && (places < 4 || apart(&chain[0], &anchor) < 1.5) {
+                chain[..clear].iter_mut().for_each(|s| s.point = anchor.point);
+            }
+        }
+        chain.reverse();
+    }
+}
+
 /// How much a chain behaves as a touch, 0 to 1.
 fn confidence(seen: &Observations, chain: &[Sighting]) -> f32 {
     let (first, last) = (&chain[0], &chain[chain.len() - 1]);
@@ -113,6 +132,8 @@ fn confidence(seen: &Observations, chain: &[Sighting]) -> f32 {
     if !cut_off {
         confidence *= (shown / 0.12).clamp(0.4, 1.0);
     }
+    // Artwork alone cannot tell a dot from a round widget, and those arrive with a new screen.
+    if first.look == Look::Learnt && arrives_with_content(seen, chain) { confidence *= 0.45; }
     // It comes and goes. One that is there from the start, or stays on, may be part of the app.
     let moved = chain.iter().any(|s| apart(s, first) > 1.0);
     let fades = last.opacity < FULL;
@@ -124,6 +145,18 @@ fn confidence(seen: &Observations, chain: &[Sighting]) -> f32 {
             _ if chain.len() == 1 => 0.89,
             _ => 1.0,
         }
+}
+
+/// Whether a chain begins in a large change, and is in a crowd, lingers, or joins one under way.
+fn arrives_with_content(seen: &Observations, chain: &[Sighting]) -> bool {
+    let (first, last) = (&chain[0], &chain[chain.len() - 1]);
+    let tick = first.tick as usize;
+    let under_way = tick.checked_sub(1).map(|before| seen.ticks[before]).is_some_and(|before| before.changed > BUSY && seconds_between(before.at, seen.time(first)) < 0.15);
+    let from = seen.sightings.partition_point(|s| s.tick < first.tick);
+    let crowd = seen.sightings[from..].iter().take_while(|s| s.tick == first.tick).count() > 2;
+    let arrived = chain.iter().rev().take_while(|s| apart(s, last) < STAY).last().unwrap_or(last);
+    let lingers = seconds_between(seen.time(arrived), seen.until(last)) > 0.6;
+    seen.ticks[tick].changed > BUSY && (under_way || crowd || lingers)
 }
 
 /// The sightings at the chain's last place, from the last one that is clearly down.

@@ -51,8 +51,18 @@ pub struct Mark {
     pub diameter: f32,
 }
 
+impl Mark {
+    /// Moves a mark from its artwork's centre to the touch: the legacy dot is drawn 0.3 dp off it.
+    pub fn on_hotspot(self) -> Self {
+        let off = if self.look == Look::Legacy { 0.3 / 22.0 * self.diameter } else { 0.0 };
+        Self { place: self.place.map(|at| at - off), ..self }
+    }
+}
+
 /// A search in two steps: a cheap one over what changed, then a careful one at a few places.
 pub trait Finder {
+    /// How far from its place an indicator's arrival is sure to change some pixel.
+    fn reach(&self) -> f32;
     /// Places in `area` that may hold an indicator, each with a rank; higher is likelier.
     fn propose(&mut self, view: View<'_>, area: Area) -> Result<Vec<(f32, Place)>, ModelError>;
 

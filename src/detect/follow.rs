@@ -129,7 +129,7 @@ fn search(
         .collect();
 
     let mut proposals = Vec::new();
-    for blocks in covering(change, ARRIVAL, 1, 12) {
+    for blocks in covering(change, ARRIVAL, (finder.reach() as usize).div_ceil(BLOCK), 12) {
         proposals.extend(finder.propose(view, blocks.times(BLOCK))?);
     }
     proposals.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -138,7 +138,7 @@ fn search(
         let fresh = places
             .iter()
             .all(|other| distance(*other, place) >= SAME_PLACE);
-        if fresh && places.len() < most && most_near(change, place, SAME_PLACE) >= ARRIVAL {
+        if fresh && places.len() < most && most_near(change, place, finder.reach()) >= ARRIVAL {
             places.push(place);
         }
     }

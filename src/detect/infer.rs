@@ -14,15 +14,20 @@ const WIDGET: std::ops::Range<f32> = 0.0008..0.3;
 /// A change of this share of the screen is a new screen, a dialog or a menu.
 const LARGE: f32 = 0.06;
 /// A pressed state is undone, or answered, within this many seconds.
-const RELEASED_WITHIN: f32 = 0.9;
+const RELEASED_WITHIN: f32 = 1.2;
+/// A pressed state that lasts longer than this many seconds is a long press.
+const LONG_HOLD: f32 = 0.45;
+/// A pressed state changes brightness by less than this.
+const DEEPEST_TINT: f32 = 42.0;
+/// Android's long toast stays 3.5 s.
+const LONGEST_TOAST: f32 = 4.5;
 /// What follows a touch within this many seconds is put down to it.
 const ANSWER_WITHIN: f32 = 1.0;
 /// How long a tap is taken to last.
 const TAP: f32 = 0.08;
 
 fn screen_area(viewports: &[Viewport], time: Duration) -> f32 {
-    let rect = Viewport::at(viewports, time).rect;
-    rect.width * rect.height
+    Viewport::at(viewports, time).rect.size()
 }
 
 /// Runs of reactions without a pause, leaving out specks such as a blinking caret.
@@ -38,59 +43,39 @@ fn bursts<'a>(seen: &'a Observations, viewports: &[Viewport]) -> Vec<Vec<&'a Rea
         .collect()
 }
 
-/// Whether `tracks` behave as a video's touches must: they come before most of what the app does.
-pub fn explains(tracks: &[TouchTrack], seen: &Observations, viewports: &[Viewport]) -> bool {
-    let mut large = bursts(seen, viewports);
-    large.retain(|burst| {
-        burst
-            .iter()
-            .any(|r| r.area > LARGE * screen_area(viewports, r.at))
-    });
-    let touched = |burst: &&Vec<&Reaction>| {
-        let start = burst[0].at;
-        tracks.iter().any(|track| {
-            track.down().at <= shifted(start, 0.1)
-                && start <= shifted(track.up().at, ANSWER_WITHIN / 2.0)
-        })
+/// The share of the app's large changes that come during or soon after one of `touches`.
+/// Each is a landing and a lift, and they are in the order of landing.
+pub fn coverage(touches: &[[Duration; 2]], seen: &Observations, viewports: &[Viewport]) -> f32 {
+    let touched = |reaction: &&Reaction| {
+        let landed = &touches[..touches.partition_point(|[down, _]| *down <= reaction.at)];
+        landed.iter().rev().take(4).any(|[_, up]| reaction.at <= shifted(*up, ANSWER_WITHIN))
     };
-    let brief = tracks
-        .iter()
-        .filter(|track| seconds_between(track.down().at, track.shown_until) < 1.5)
-        .count();
-    tracks.len() >= 3
-        && 2 * brief > tracks.len()
-        && 5 * large.iter().filter(touched).count() >= 3 * large.len()
+    let large = seen.reactions.iter().filter(|r| r.area > LARGE * screen_area(viewports, r.at));
+    (large.clone().filter(touched).count() + 1) as f32 / (large.count() + 1) as f32
 }
 
 /// The guessed touches, and the times of the large changes that none of them explains.
-pub fn infer_touches(
-    seen: &Observations,
-    viewports: &[Viewport],
-) -> (Vec<TouchTrack>, Vec<Duration>) {
+pub fn infer_touches(seen: &Observations, viewports: &[Viewport]) -> (Vec<TouchTrack>, Vec<Duration>) {
     let (mut tracks, mut unexplained) = (Vec::<TouchTrack>::new(), Vec::new());
-    let mut pressed: Option<(Duration, Blot)> = None;
+    // What the last burst opened with. Its going away again, as a toast's or a highlight's, is no touch.
+    let mut showing: Vec<(Duration, Blot)> = Vec::new();
     for burst in bursts(seen, viewports) {
         let (start, screen) = (burst[0].at, Viewport::at(viewports, burst[0].at).rect);
-        let area = screen.width * screen.height;
-        let recent = pressed.filter(|(at, _)| seconds_between(*at, start) < RELEASED_WITHIN);
-        if let Some(scroll) = scroll(&burst, screen) {
-            tracks.push(scroll);
-        } else if recent.is_some_and(|(_, tint)| undoes(burst[0], &tint)) {
-            pressed = None;
-        } else if let Some((tint, confidence)) = press(&burst, &seen.reactions, screen) {
-            let down = shifted(start, -0.03);
-            let samples = [down, shifted(down, TAP)].map(|at| Sample {
-                at,
-                point: tint.centre,
-            });
-            tracks.push(guess(samples.into(), confidence));
-            pressed = Some((start, tint));
-        } else if burst.iter().any(|reaction| reaction.area > LARGE * area)
-            && tracks
-                .last()
-                .is_none_or(|last| seconds_between(last.up().at, start) > ANSWER_WITHIN)
-        {
-            unexplained.push(start);
+        let area = screen.size();
+        showing.retain(|(since, _)| seconds_between(*since, start) < LONGEST_TOAST);
+        let same_place = |blot: &Blot| blot.rect.union(burst[0].bounds).size() < 1.5 * blot.rect.size().min(burst[0].bounds.size());
+        let goes = showing.iter().position(|(_, blot)| undoes(burst[0], blot) && same_place(blot)).map(|index| showing.remove(index));
+        let held = tracks.last().is_some_and(|last| start < shifted(last.up().at, CALM));
+        let pressed = press(&burst, &seen.reactions, screen).filter(|_| goes.is_none() && !held);
+        let scrolled = scroll(&burst, screen, pressed.is_some()).filter(|_| !held);
+        if let Some(track) = scrolled.or(pressed) {
+            tracks.push(track);
+        } else if goes.is_none() {
+            showing.push((start, burst[0].blots[0]));
+            let answers = tracks.last().is_some_and(|last| seconds_between(last.up().at, start) < ANSWER_WITHIN);
+            if !answers && burst.iter().any(|reaction| reaction.area > LARGE * area || reaction.bounds.size() > 0.5 * area) {
+                unexplained.push(start);
+            }
         }
     }
     (tracks, unexplained)
@@ -113,36 +98,37 @@ fn undoes(reaction: &Reaction, tint: &Blot) -> bool {
         .any(|blot| blot.rect.distance(tint.centre) == 0.0 && blot.tone * tint.tone < 0.0)
 }
 
-/// The ripple or pressed state that a burst opens with.
-fn press(burst: &[&Reaction], all: &[Reaction], screen: VideoRect) -> Option<(Blot, f32)> {
-    let (first, area) = (burst[0], screen.width * screen.height);
-    let tint = first.blots[0];
-    let compact = first.bounds.width * first.bounds.height < WIDGET.end * area;
-    let after = all[all.partition_point(|reaction| reaction.at <= first.at)..].iter();
-    let mut soon =
-        after.take_while(|reaction| seconds_between(first.at, reaction.at) < RELEASED_WITHIN);
-    let passes = soon.any(|reaction| {
-        undoes(reaction, &tint) || reaction.area > (LARGE * area).max(3.0 * first.area)
-    });
+/// The touch that a burst's opening ripple or pressed state stands for.
+fn press(burst: &[&Reaction], all: &[Reaction], screen: VideoRect) -> Option<TouchTrack> {
+    let (first, tint) = (burst[0], burst[0].blots[0]);
+    let compact = first.bounds.size() < WIDGET.end * screen.size();
     let thick = first.bounds.short_side() > 0.03 * screen.short_side();
-    let tint = Blot {
-        centre: if tint.area() > 0.7 * first.area {
-            tint.centre
-        } else {
-            first.bounds.centre()
-        },
-        ..tint
-    };
-    (compact && thick && passes && tint.evenness > 0.75 && tint.fill > 0.5).then_some((tint, 0.7))
+    if !(compact && thick && tint.evenness > 0.75 && tint.fill > 0.4) {
+        return None;
+    }
+    let after = all[all.partition_point(|reaction| reaction.at <= first.at)..].iter();
+    let mut soon = after.take_while(|reaction| seconds_between(first.at, reaction.at) < RELEASED_WITHIN);
+    let answers = |r: &Reaction| r.bounds.size() > WIDGET.end * screen.size() && seconds_between(first.at, r.at) < 0.7;
+    let release = soon.find(|reaction| undoes(reaction, &tint) || answers(reaction))?;
+    let held = seconds_between(first.at, release.at);
+    // A toast and a spinner also come and go, but one is opaque and the other never rests.
+    let coming = burst.iter().take_while(|reaction| reaction.at < release.at);
+    let depth: f32 = coming.clone().map(|r| r.blots[0].tone * r.blots[0].area()).sum::<f32>() / coming.map(|r| r.area).fold(0.0, f32::max);
+    let restless = burst.iter().any(|r| (LONG_HOLD..held).contains(&seconds_between(first.at, r.at)) && r.blots[0].evenness < 0.75);
+    if held > LONG_HOLD && (depth.abs() > DEEPEST_TINT || restless) {
+        return None;
+    }
+    let point = if tint.area() > 0.7 * first.area { tint.centre } else { first.bounds.centre() };
+    let down = shifted(first.at, -0.05);
+    let up = if held > LONG_HOLD { shifted(release.at, 0.1) } else { shifted(down, TAP) };
+    Some(guess([down, up].map(|at| Sample { at, point }).into(), 0.7))
 }
 
 /// The swipe that makes a burst's content slide. Where the finger was cannot be seen, so it is
-/// centred on what moves.
-fn scroll(burst: &[&Reaction], screen: VideoRect) -> Option<TouchTrack> {
-    let first = burst
-        .iter()
-        .take(6)
-        .position(|reaction| reaction.slide.is_some())?;
+/// centred on what moves. A slide that follows a press may as well be the press's answer.
+fn scroll(burst: &[&Reaction], screen: VideoRect, pressed: bool) -> Option<TouchTrack> {
+    let first = burst.iter().position(|reaction| reaction.slide.is_some())?;
+    let begins = burst[..first].iter().rposition(|r| r.bounds.size() < WIDGET.end * screen.size()).map_or(0, |index| index + 1);
     let opening = burst[first].slide?;
     let axis = usize::from(opening[1] != 0.0);
     let moves: Vec<(Duration, f32)> = burst[first..]
@@ -152,13 +138,13 @@ fn scroll(burst: &[&Reaction], screen: VideoRect) -> Option<TouchTrack> {
     let total: f32 = moves.iter().map(|(_, by)| by).sum();
     if moves.len() < 3
         || total.abs() < 0.08 * screen.short_side()
-        || seconds_between(burst[0].at, burst[first].at) > 0.15
+        || seconds_between(burst[begins].at, burst[first].at) > 0.15
     {
         return None;
     }
     // A page that slides in sets off at speed and crosses the screen; a finger gathers speed.
     let span = seconds_between(moves[0].0, moves[moves.len() - 1].0);
-    if axis == 0 && span < 0.4 && first > 0 || axis == 0 && span < 0.33 {
+    if (pressed && (axis == 0 || span < 0.4)) || (axis == 0 && span < 0.33) {
         return None;
     }
     // A fling lifts at its fastest and coasts for longer than it was pushed; a drag ends where it stops.
@@ -167,7 +153,7 @@ fn scroll(burst: &[&Reaction], screen: VideoRect) -> Option<TouchTrack> {
     };
     let fastest = (1..moves.len()).max_by(|a, b| speed(*a).total_cmp(&speed(*b)))?;
     let pushed = seconds_between(moves[0].0, moves[fastest].0);
-    let flung = speed(fastest) > 1.5 * screen.short_side() && span - pushed > 1.2 * pushed;
+    let flung = speed(fastest) > 1.5 * screen.short_side() && span - pushed > 1.5 * pushed ;
     let held = &moves[..if flung { fastest + 1 } else { moves.len() }];
 
     let moving = burst[first..]
@@ -194,7 +180,7 @@ fn scroll(burst: &[&Reaction], screen: VideoRect) -> Option<TouchTrack> {
         }
     };
     let mut samples = vec![Sample {
-        at: shifted(burst[0].at, -0.07),
+        at: shifted(burst[begins].at, -0.07),
         point: place(0.0),
     }];
     let mut travelled = slop;

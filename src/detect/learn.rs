@@ -7,7 +7,7 @@ use super::dots::median;
 use super::finder::{Look, Place, distance};
 use super::sprite::{Outline, PROBES, Paint, RAYS, Readings, Sprite};
 use super::window::View;
-use crate::picture::{Area, Plane};
+use crate::picture::{Area, Plane, Yuv};
 use crate::vision::change::{BLOCK, regions};
 
 /// An indicator's width and height in working pixels: about 12 to 80 dp.
@@ -30,6 +30,8 @@ struct Example {
     outline: Outline,
     with: Plane,
     without: Plane,
+/// U and V under each probe, with it and without.
+ colours: [[[f32; 2]; PROBES]; 2],
 }
 
 impl Example {
@@ -54,14 +56,14 @@ impl Learner {
             if area.width().max(area.height()) <= SIDES.end() + 4 * BLOCK {
                 self.examples
                     .extend([view.previous, view.early].iter().find_map(|before| {
-                        example(view.now.at, &view.now.image.luma, &before.image.luma, area)
+                        example(view.now.at, &view.now.image, &before.image, area)
                     }));
             }
         }
     }
 
-    /// The looks that most examples share, likeliest first.
-    pub fn looks(&self) -> Vec<Sprite> {
+    /// The looks that most examples share, likeliest first, each with the times of its examples.
+ pub fn looks(&self) -> Vec<(Sprite, Vec<Duration>)> {
         let mut left: Vec<&Example> = self.examples.iter().collect();
         let mut looks = Vec::new();
         while looks.len() < 2 {
@@ -78,16 +80,11 @@ impl Learner {
                     .filter(|other| gap(other).is_some_and(|gap| gap <= slack))
                     .collect()
             };
-            let Some(group) = left
-                .iter()
-                .map(|seed| alike(seed))
-                .max_by_key(|group| sites(group))
-            else {
-                break;
-            };
-            if sites(&group) < LEAST_SITES {
-                break;
-            }
+            // An indicator that grows in or shrinks out shows at many sizes, and rests at the largest.
+            let merit = |group: &Vec<&Example>| (sites(group) as f32 * group[0].outline.diameter()) as u32;
+            let groups = left.iter().map(|seed| alike(seed)).filter(|group| sites(group) >= LEAST_SITES);
+            let Some(group) = groups.max_by_key(merit) else { break };
+            
             left.retain(|example| !group.iter().any(|member| std::ptr::eq(*member, *example)));
             looks.extend(consensus(&group));
         }
@@ -114,7 +111,7 @@ fn sites(examples: &[&Example]) -> usize {
 }
 
 /// The look of a group, refitted without the examples that it does not explain or that are fading.
-fn consensus(group: &[&Example]) -> Option<Sprite> {
+fn consensus(group: &[&Example]) -> Option<(Sprite, Vec<Duration>)> {
     let mut sprite = fitted(group);
     let mut members = group.to_vec();
     for least in [0.3, AGREES, AGREES] {
@@ -126,7 +123,7 @@ fn consensus(group: &[&Example]) -> Option<Sprite> {
         });
         sprite = fitted(&members);
     }
-    (sites(&members) >= LEAST_SITES).then_some(sprite)
+    (sites(&members) >= LEAST_SITES).then(|| (sprite, members.iter().map(|example| example.at).collect()))
 }
 
 /// Least squares on `with − without = light − alpha × without`, for each probe over all rays.
@@ -171,11 +168,13 @@ fn fitted(examples: &[&Example]) -> Sprite {
             light: change + alpha * under,
         };
     }
-    Sprite {
-        look: Look::Learnt,
-        outline,
-        paint,
-    }
+    let mut sprite = Sprite { look: Look::Learnt, outline, paint, colour: [0.0; 2] };
+    let probe = sprite.colour_probe();
+    sprite.colour = [0, 1].map(|plane| {
+        let own = |example: &&Example| example.colours[0][probe][plane] - (1.0 - paint[probe].alpha) * example.colours[1][probe][plane];
+        median(examples.iter().map(own)).unwrap_or_default()
+    });
+    sprite
 }
 
 fn cutting(plane: &Plane, area: Area) -> Plane {
@@ -188,8 +187,8 @@ fn cutting(plane: &Plane, area: Area) -> Plane {
 }
 
 /// The compact thing by which `now` differs from `before` within `area`, if it is in `now`.
-fn example(at: Duration, now: &Plane, before: &Plane, area: Area) -> Option<Example> {
-    let (with, without) = (cutting(now, area), cutting(before, area));
+fn example(at: Duration, now: &Yuv, before: &Yuv, area: Area) -> Option<Example> {
+ let (with, without) = (cutting(&now.luma, area), cutting(&before.luma, area));
     let data: Vec<u8> = with
         .data
         .iter()
@@ -233,14 +232,9 @@ fn example(at: Duration, now: &Plane, before: &Plane, area: Area) -> Option<Exam
             .map(|quarters| quarters as f32 / 4.0)
             .find(covered)?;
     }
-    let example = Example {
-        at,
-        place: [centre[0] + area.left as f32, centre[1] + area.top as f32],
-        centre,
-        outline: Outline::new(radii),
-        with: cutting(now, area),
-        without,
-    };
+    let (place, outline) = ([centre[0] + area.left as f32, centre[1] + area.top as f32], Outline::new(radii));
+    let colours = [now, before].map(|image| std::array::from_fn(|probe| outline.read_colour(&image.chroma, place, probe)));
+    let example = Example { at, place, centre, outline, with: cutting(&now.luma, area), without, colours };
     // The frame that holds the thing has the stronger edge along its outline.
     let [with, without] = example.readings(&example.outline).map(|rays| {
         median(rays.iter().flatten().map(|ray| (ray[4] - ray[7]).abs())).unwrap_or_default()

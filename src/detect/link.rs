@@ -85,6 +85,11 @@ fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32>
     }
     let (step, missed) = (apart(last, next), (next.tick - last.tick - 1) as f32);
     let doubt = 0.3 * missed + (1.0 - last.score) + (1.0 - next.score) + 3.0 * (resized - 1.0);
+    // A dot that lands on a look-alike starts its own chain.
+    let dim = |s: &Sighting| s.score < SURE;
+    if next.score > 0.95 && chain.len() > 3 && chain.iter().rev().take(30).all(dim) {
+        return None;
+    }
     if step < STAY {
         let lately = chain.iter().rev().take(6).take_while(|s| apart(s, last) < STAY);
         let faintest = lately.map(|s| s.opacity).fold(1.0, f32::min);
@@ -102,7 +107,7 @@ fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32>
     let moving = chain.iter().rev().take(4).find(|before| apart(before, last) >= STAY);
     let fading = last.opacity < if moving.is_some() { 0.55 } else { FULL };
     let too_faint = next.opacity < 0.4 - elapsed / 0.2;
-    let relit = last.opacity < FADING && next.opacity > last.opacity + 0.07 && moving.is_none();
+    let relit = last.score > SURE && last.opacity < FADING && next.opacity > last.opacity + 0.07 && moving.is_none();
     if fading || too_faint || relit || step > 1.0 + MAX_SPEED * elapsed {
         return None;
     }

@@ -34,6 +34,8 @@ impl ModelFinder {
 }
 
 impl Finder for ModelFinder {
+ fn reach(&self) -> f32 { 5.0 }
+
     fn propose(&mut self, view: View<'_>, area: Area) -> Result<Vec<(f32, Place)>, ModelError> {
         let cells = self
             .scanner
@@ -88,7 +90,7 @@ fn marks(answer: ArrayView1<'_, f32>, [x, y]: Place) -> [Mark; 2] {
     let mark = |look, head: usize, opacity: f32, diameter| Mark {
         look,
         place: [x + 4.0 * answer[head + 1], y + 4.0 * answer[head + 2]],
-        score: 1.0 / (1.0 + (SCEPTICISM - answer[head]).exp()),
+        score: 1.0 / (1.0 + (if head == 0 { SCEPTICISM } else { 0.0 } - answer[head]).exp()),
         opacity: opacity.clamp(0.0, 1.0),
         diameter,
     };
@@ -97,10 +99,7 @@ fn marks(answer: ArrayView1<'_, f32>, [x, y]: Place) -> [Mark; 2] {
     } else {
         Look::Flat
     };
-    [
-        mark(look, 0, answer[4], 16.0 * answer[3].exp()),
-        mark(Look::Cursor, 6, 1.0, 16.0),
-    ]
+    [mark(look, 0, answer[4], 16.0 * answer[3].exp()).on_hotspot(), mark(Look::Cursor, 6, 1.0, 16.0)]
 }
 
 /// Appends a patch of a plane whose resolution is halved `HALVINGS` times, with `beyond` outside it.

@@ -22,6 +22,11 @@ const TOO_SMALL: f32 = 0.72;
 /// Once dots have faded at this many places, the app's reactions need no more watching.
 const DOTS_FOR_CERTAIN: usize = 3;
 
+/// Touches that come before this share of the app's large changes are the video's touches.
+const COVERS: f32 = 0.5;
+/// A learnt look must show this many touches.
+const LEAST_LEARNT: usize = 3;
+
 /// What one pass gathered.
 struct Pass {
     seen: Observations,
@@ -62,27 +67,38 @@ pub fn detect_touches(
         seen,
         viewports,
     };
-    if let Some(dots) = find_dots(&found.seen, &found.viewports) {
+    let coverage = |dots: &Dots, found: &Detection| {
+ let touches: Vec<_> = dots.tracks.iter().map(|track| [track.down().at, track.up().at]).collect();
+ infer::coverage(&touches, &found.seen, &found.viewports) };
+    let mut dots = find_dots(&found.seen, &found.viewports).map(|dots| (coverage(&dots, &found), dots));
+    if std::env::var("R_SKIP").is_ok() { dots = None; }
+    if let Some((_, dots)) = dots.take_if(|(coverage, _)| *coverage >= COVERS) {
         return Ok(with_dots(found, Indicator::Dot, dots));
     }
     if let Some(path) = cursor::cursor_path(&found.seen) {
         let tracks = cursor::mouse_touches(&path, &found.seen, &found.viewports);
-        return Ok(Detection {
-            indicator: Indicator::Cursor,
-            tracks,
-            ..found
-        });
+        if dots.as_ref().is_none_or(|(_, dots)| 2 * dots.tracks.len() < tracks.len()) {
+            return Ok(Detection { indicator: Indicator::Cursor, tracks, ..found });
+        }
     }
-    for sprite in learner.looks() {
+    for (sprite, times) in learner.looks() {
+        let glimpses: Vec<_> = times.into_iter().map(|time| [time; 2]).collect();
+        if std::env::var("R_SKIP").is_ok() { eprintln!("pre {}", infer::coverage(&glimpses, &found.seen, &found.viewports)); }
+        if infer::coverage(&glimpses, &found.seen, &found.viewports) < 0.4 * COVERS {
+            continue;
+        }
+        if std::env::var("R_SKIP").is_ok() { eprintln!("look {:?} {:?}", sprite.outline.radii, sprite.paint.map(|p| ((p.alpha*100.0) as i32, p.light as i32))); }
         let finder = || Ok(Box::new(TemplateFinder::only(sprite)) as Box<dyn Finder>);
         let seen = observe(path, side, finder, &mut |_, _| Ok(()), progress)?;
-        let dots = find_dots(&seen, &found.viewports);
-        if let Some(dots) =
-            dots.filter(|dots| infer::explains(&dots.tracks, &found.seen, &found.viewports))
-        {
+        let learnt = find_dots(&seen, &found.viewports).filter(|dots| dots.tracks.len() >= LEAST_LEARNT);
+ if std::env::var("R_SKIP").is_ok() { found.seen.sightings = seen.sightings.clone(); eprintln!("cov {:?}", learnt.as_ref().map(|d| (d.tracks.len(), coverage(d, &found)))); }
+        if let Some(learnt) = learnt.filter(|dots| coverage(dots, &found) >= COVERS) {
             found.seen.sightings = seen.sightings;
-            return Ok(with_dots(found, Indicator::Custom, dots));
+            return Ok(with_dots(found, Indicator::Custom, learnt));
         }
+    }
+    if let Some((_, dots)) = dots {
+        return Ok(with_dots(found, Indicator::Dot, dots));
     }
     (found.tracks, found.unexplained) = infer::infer_touches(&found.seen, &found.viewports);
     Ok(found)

@@ -41,7 +41,7 @@ pub struct Blot {
 impl Blot {
     /// The changed area, in square video pixels.
     pub fn area(&self) -> f32 {
-        self.rect.width * self.rect.height * self.fill
+        self.rect.size() * self.fill
     }
 }
 

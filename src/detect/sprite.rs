@@ -7,12 +7,14 @@ use std::f32::consts::TAU;
 
 use super::dots::median;
 use super::finder::{Look, Place};
-use crate::picture::Plane;
+use crate::picture::{Plane, Yuv};
 
 pub const RAYS: usize = 16;
 pub const PROBES: usize = 9;
 /// The probes before this one lie deep inside, where only another frame can tell the background.
 const FIRST_RIM_PROBE: usize = 3;
+/// The probe that lies on the outline.
+const RIM_PROBE: usize = 5;
 /// A ray on which the artwork would change the picture less than this, squared and summed, is mute.
 const MUTE: f32 = 150.0;
 
@@ -79,6 +81,21 @@ impl Outline {
         2.0 * self.radii.iter().sum::<f32>() / RAYS as f32
     }
 
+    /// The way from the centre to the touched point: none, unless the shape points as a hand does.
+    pub fn tip(&self) -> Place {
+        let lopsided = (0..RAYS / 2).any(|ray| (self.radii[ray] - self.radii[ray + RAYS / 2]).abs() > 0.3 * self.diameter());
+        let rim = self.probes.iter().map(|ray| ray[RIM_PROBE]);
+        rim.min_by(|a, b| a[1].total_cmp(&b[1])).filter(|_| lopsided).unwrap_or_default()
+    }
+
+    /// The median U and V under one probe of every ray, as differences from grey.
+    pub fn read_colour(&self, chroma: &[Plane; 2], [x, y]: Place, probe: usize) -> [f32; 2] {
+        chroma.each_ref().map(|plane| {
+            let places = self.probes.iter().step_by(2).map(|ray| ray[probe]);
+            median(places.filter_map(|[dx, dy]| plane.sample((x + dx) / 2.0, (y + dy) / 2.0))).map_or(0.0, |value| value - 128.0)
+        })
+    }
+
     pub fn read(&self, luma: &Plane, [x, y]: Place) -> Readings {
         self.probes.each_ref().map(|ray| {
             let mut values = [0.0; PROBES];
@@ -113,6 +130,8 @@ pub struct Sprite {
     pub look: Look,
     pub outline: Outline,
     pub paint: [Paint; PROBES],
+    /// For U and V, its difference from grey times its alpha, at the probe that it covers most.
+    pub colour: [f32; 2],
 }
 
 /// How well a sprite explains a picture.
@@ -148,9 +167,26 @@ impl Sprite {
             });
             Self {
                 look,
-                outline: Outline::new([diameter / 2.0; RAYS]),
-                paint,
-            }
+                outline: Outline::new([diameter / 2.0; RAYS]), paint, colour: [3.0, -1.0] }
+        })
+    }
+
+    /// The probe, clear of the rim, that the artwork covers most.
+    pub fn colour_probe(&self) -> usize {
+        if self.paint[FIRST_RIM_PROBE].alpha > 2.0 * self.paint[1].alpha { FIRST_RIM_PROBE } else { 1 }
+    }
+
+    /// Whether the colour at `place` is one that the artwork could give at `opacity`.
+    pub fn has_its_colour(&self, picture: &Yuv, place: Place, opacity: f32) -> bool {
+        let probe = self.colour_probe();
+        let [inside, outside] = [probe, PROBES - 1].map(|probe| self.outline.read_colour(&picture.chroma, place, probe));
+        let showing = 1.0 - opacity * self.paint[probe].alpha;
+        (0..2).all(|plane| {
+            // What lies under it may be grey or the colour around it. Android's dot also lands on icons.
+            let slack = if self.look == Look::Learnt { 9.0 + 0.3 * self.colour[plane].abs() } else { 8.0 + 60.0 * showing };
+            let left = inside[plane] - opacity * self.colour[plane];
+            let around = showing * outside[plane];
+            (around.min(0.0) - slack..around.max(0.0) + slack).contains(&left)
         })
     }
 

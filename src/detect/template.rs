@@ -91,24 +91,29 @@ impl TemplateFinder {
         } else {
             best
         };
-        Some((index, trial.mark(&self.sprites[index].0)?))
+        let sprite = &self.sprites[index].0;
+        let mark = trial.mark(sprite).filter(|mark| sprite.has_its_colour(&view.now.image, trial.place, mark.opacity))?;
+        Some((index, mark))
     }
 }
 
 impl Finder for TemplateFinder {
+    fn reach(&self) -> f32 {
+        self.sprites[self.sprites.len() / 2].0.outline.diameter() / 2.0
+    }
     fn propose(&mut self, view: View<'_>, area: Area) -> Result<Vec<(f32, Place)>, ModelError> {
         let edges = changed_edges(&view.now.image.luma, &view.previous.image.luma, area);
-        Ok(self
-            .ballots
-            .iter()
-            .flat_map(|ballot| ballot.count(&edges, area))
-            .collect())
+        let mut places: Vec<_> = self.ballots.iter().flat_map(|ballot| ballot.count(&edges, area)).collect();
+        if let [(sprite, _)] = &self.sprites[..] {
+            places.retain(|(_, place)| sprite.has_its_colour(&view.now.image, *place, 1.0));
+        }
+        let [dx, dy] = self.sprites[0].0.outline.tip();
+ Ok(places.into_iter().map(|(rank, [x, y])| (rank, [x + dx, y + dy])).collect())
     }
 
     fn judge(&mut self, view: View<'_>, places: &[Place]) -> Result<Vec<Mark>, ModelError> {
-        let found: Vec<_> = places
-            .iter()
-            .filter_map(|place| self.best_at(view, *place))
+        let [dx, dy] = self.sprites[0].0.outline.tip();
+let found: Vec<_> = places.iter().filter_map(|[x, y]| self.best_at(view, [x - dx, y - dy]))
             .collect();
         if self.sprites.len() > 1 {
             for (index, mark) in found
@@ -146,9 +151,7 @@ struct Trial {
 impl Trial {
     fn new(sprite: &Sprite, view: View<'_>, place: Place) -> Self {
         // A learnt look's strength is known only for the backgrounds that it was learnt on.
-        let strongest = if sprite.look == Look::Learnt {
-            1.7
-        } else {
+        let strongest = if sprite.look == Look::Learnt { 1.4 } else {
             1.25
         };
         let picture = sprite.outline.read(&view.now.image.luma, place);
@@ -189,25 +192,11 @@ impl Trial {
             .iter()
             .chain([&self.over_even])
             .filter(|fit| fit.agreement >= OVER_FRAME[0]);
-        let full = if sprite.look == Look::Learnt {
-            0.75
-        } else {
+        let full = if sprite.look == Look::Learnt { 0.8 } else {
             0.95
         };
         let opacity = (fits.map(|fit| fit.opacity).fold(0.0, f32::max) / full).min(1.0);
-        let diameter = sprite.outline.diameter();
-        // The legacy artwork is drawn 0.3 dp right of and below the touch.
-        let off_centre = if sprite.look == Look::Legacy {
-            0.3 / 22.0 * diameter
-        } else {
-            0.0
-        };
-        Some(Mark {
-            look: sprite.look,
-            place: self.place.map(|at| at - off_centre),
-            score,
-            opacity,
-            diameter,
-        })
+        let (diameter, [dx, dy]) = (sprite.outline.diameter(), sprite.outline.tip());
+        Some(Mark { look: sprite.look, place: [self.place[0] + dx, self.place[1] + dy], score, opacity, diameter }.on_hotspot())
     }
 }
