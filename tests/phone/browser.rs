@@ -1,5 +1,6 @@
 //! Chromium as the stand-in's app: it gets the touches, and gives the pixels.
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -16,6 +17,7 @@ pub struct Browser {
     answers: BufReader<ChildStdout>,
     session: Option<Value>,
     last_id: u64,
+    unanswered: HashSet<u64>,
     size: [u32; 2],
     /// One moment on both clocks.
     epoch: (Instant, f64),
@@ -43,6 +45,7 @@ impl Browser {
             child,
             session: None,
             last_id: 0,
+            unanswered: HashSet::new(),
             size,
             epoch: (Instant::now(), since_1970.as_secs_f64()),
             _profile: profile,
@@ -85,6 +88,10 @@ impl Browser {
 
     /// The screen as rows of RGBA.
     pub fn pixels(&mut self) -> Vec<u8> {
+        // A screenshot rescales the page for a moment, which would displace a touch on its way.
+        while !self.unanswered.is_empty() {
+            self.receive();
+        }
         let shot = self.call("Page.captureScreenshot", json!({"optimizeForSpeed": true}));
         let png = BASE64_STANDARD
             .decode(shot["data"].as_str().unwrap())
@@ -99,6 +106,7 @@ impl Browser {
 
     fn send(&mut self, method: &str, params: Value) {
         self.last_id += 1;
+        self.unanswered.insert(self.last_id);
         let mut message = json!({"id": self.last_id, "method": method, "params": params});
         if let Some(session) = &self.session {
             message["sessionId"] = session.clone();
@@ -109,10 +117,19 @@ impl Browser {
 
     fn call(&mut self, method: &str, params: Value) -> Value {
         self.send(method, params);
-        let messages = (&mut self.answers).split(0).map(Result::unwrap);
-        let mut messages = messages.map(|bytes| serde_json::from_slice::<Value>(&bytes).unwrap());
-        let answer = messages.find(|message| message["id"] == self.last_id);
-        answer.expect("Chromium ended")["result"].take()
+        loop {
+            let mut message = self.receive();
+            if message["id"] == self.last_id {
+                return message["result"].take();
+            }
+        }
+    }
+
+    fn receive(&mut self) -> Value {
+        let bytes = (&mut self.answers).split(0).next().expect("Chromium ended");
+        let message: Value = serde_json::from_slice(&bytes.unwrap()).unwrap();
+        self.unanswered.remove(&message["id"].as_u64().unwrap_or(0));
+        message
     }
 }
 
