@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::Detector;
 use super::finder::Look;
 use super::link::{Chain, FADING, FULL, STAY, SURE, apart, link};
 use super::observe::{Observations, Sighting};
@@ -21,6 +22,9 @@ const SIZE_SLACK: f32 = 1.17;
 /// A shot in which more than this share changes shows the app at work.
 const BUSY: f32 = 0.1;
 
+/// A speed, in diameters a second, from which a finger needs several frames to stop.
+const FULL_FLIGHT: f32 = 25.0;
+
 /// The touches of a video that shows a dot.
 pub struct Dots {
     pub look: Look,
@@ -36,13 +40,15 @@ pub fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
 }
 
 /// The touches among the sightings; `None` when nothing behaves as a dot.
-pub fn find_dots(seen: &Observations, viewports: &[Viewport]) -> Option<Dots> {
+pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector) -> Option<Dots> {
+    // Artwork alone cannot tell a dot from a round widget, but those arrive with other content.
+    let admit = |chain: &Chain| detector != Detector::Template || !arrives_with_content(seen, chain);
     let size = |s: &Sighting| s.diameter / Viewport::at(viewports, seen.time(s)).rect.short_side();
     let ratio = |a: f32, b: f32| (a / b).max(b / a);
     let chain_size = |chain: &Chain| median(chain.iter().map(size)).unwrap_or_default();
 
     let mut proofs = link(seen, |s| s.score >= 0.5);
-    proofs.retain(|chain| confidence(seen, chain) >= PROOF);
+    proofs.retain(|chain| admit(chain) && confidence(seen, chain) >= PROOF);
     let mut sizes: Vec<f32> = proofs.iter().map(chain_size).collect();
     sizes.sort_by(f32::total_cmp);
     let alike = |size: f32| {
@@ -62,7 +68,7 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport]) -> Option<Dots> {
     chains.retain(|chain| ratio(chain_size(chain), usual) < SIZE_SLACK && chain.iter().any(|s| s.score > SURE));
     chains.iter_mut().for_each(steady_ends);
  let mut chains = rejoin(seen, viewports, chains);
-    chains.retain(|chain| confidence(seen, chain) >= LEAST_CONFIDENCE);
+    chains.retain(|chain| admit(chain) && confidence(seen, chain) >= LEAST_CONFIDENCE);
     let fade = median(chains.iter().filter_map(|chain| fade_length(seen, chain)));
     let fade = fade
         .filter(|fade| ratio(*fade, USUAL_FADE) > 1.3)
@@ -132,8 +138,7 @@ fn confidence(seen: &Observations, chain: &[Sighting]) -> f32 {
     if !cut_off {
         confidence *= (shown / 0.12).clamp(0.4, 1.0);
     }
-    // Artwork alone cannot tell a dot from a round widget, and those arrive with a new screen.
-    if first.look == Look::Learnt && arrives_with_content(seen, chain) { confidence *= 0.45; }
+    
     // It comes and goes. One that is there from the start, or stays on, may be part of the app.
     let moved = chain.iter().any(|s| apart(s, first) > 1.0);
     let fades = last.opacity < FULL;
@@ -178,6 +183,17 @@ fn fade_length(seen: &Observations, chain: &[Sighting]) -> Option<f32> {
     (fall > 0.25).then(|| seconds_between(seen.time(first), seen.time(last)) / fall)
 }
 
+/// When a dot in full flight stopped within a frame. Fingers cannot, so that is its lift.
+fn dead_stop(seen: &Observations, chain: &[Sighting]) -> Option<Duration> {
+    let last = &chain[chain.len() - 1];
+    let flying = chain.iter().rposition(|s| apart(s, last) >= STAY)?;
+    let [before, from, to] = chain.get(flying.checked_sub(1)?..flying + 2)? else { return None };
+    let seconds = |a, b| seconds_between(seen.time(a), seen.time(b));
+    let speed = apart(before, from) / seconds(before, from).max(1e-3);
+    let needs = (apart(from, last) / speed).min(1.3 * seconds(from, to));
+    (speed > FULL_FLIGHT).then(|| shifted(seen.time(from), needs))
+}
+
 /// When the finger lifted.
 fn lift(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> Duration {
     let ending = ending(chain);
@@ -194,6 +210,9 @@ fn lift(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> Durat
         }
         None => shifted(seen.until(last), -frame / 2.0).max(seen.time(last)),
     };
+    if let Some(stop) = dead_stop(seen, chain).filter(|stop| lift < shifted(*stop, 0.1)) {
+        return stop;
+    }
     let before = chain[..chain.len() - ending.len()].last();
     before.map_or(lift, |before| {
         lift.max(shifted(seen.time(before), frame / 4.0))

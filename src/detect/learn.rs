@@ -1,11 +1,11 @@
 //! Learns the look of an unknown indicator from the compact things that appear in a video.
 
-use std::f32::consts::TAU;
+
 use std::time::Duration;
 
 use super::dots::median;
 use super::finder::{Look, Place, distance};
-use super::sprite::{Outline, PROBES, Paint, RAYS, Readings, Sprite};
+use super::sprite::{Outline, PROBES, Paint, RAYS, Readings, Sprite, along};
 use super::window::View;
 use crate::picture::{Area, Plane, Yuv};
 use crate::vision::change::{BLOCK, regions};
@@ -221,7 +221,7 @@ fn example(at: Duration, now: &Yuv, before: &Yuv, area: Area) -> Option<Example>
     ];
     let mut radii = [0.0; RAYS];
     for (ray, radius) in radii.iter_mut().enumerate() {
-        let (sine, cosine) = (TAU * ray as f32 / RAYS as f32).sin_cos();
+        let [cosine, sine] = along(ray as f32, 1.0);
         let covered = |r: &f32| {
             difference
                 .sample(centre[0] + r * cosine, centre[1] + r * sine)

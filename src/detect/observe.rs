@@ -103,15 +103,15 @@ impl Observations {
     }
 }
 
-/// Hears of each shot in turn, with the marks found in it.
-pub type Watcher<'a> = dyn FnMut(View<'_>, &[Mark]) -> Result<(), ModelError> + 'a;
+/// Hears of each shot in turn, with the marks found in it, and says whether to go on.
+pub type Watcher<'a> = dyn FnMut(View<'_>, &[Mark]) -> Result<bool, ModelError> + 'a;
 
 /// Searches the whole video. The finder is made while the first frames are being decoded.
 /// `screen_side` is the phone screen's shorter side in video pixels, when that is known.
 pub fn observe(
     path: &Path,
     screen_side: Option<f32>,
-    finder: impl FnOnce() -> Result<Box<dyn Finder>, ModelError>,
+    finder: impl FnOnce() -> Result<Box<dyn Finder>, DetectError>,
     watcher: &mut Watcher<'_>,
     progress: Progress<'_>,
 ) -> Result<Observations, DetectError> {
@@ -134,7 +134,7 @@ pub fn observe(
         let shots = shots
             .into_iter()
             .inspect(|shot: &Shot| progress(shot.at, length));
-        let searched = finder().and_then(|mut finder| search(shots, &mut *finder, watcher));
+        let searched = finder().and_then(|mut finder| Ok(search(shots, &mut *finder, watcher)?));
         let (length, broke_off) = decoder
             .join()
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
@@ -167,7 +167,7 @@ fn search(
                     .filter_map(|back| window.view(back));
                 for (view, marks) in views.zip(&settled) {
                     seen.record(view.now, marks);
-                    watcher(view, marks)?;
+                    if !watcher(view, marks)? { return Ok(seen); }
                 }
                 window.advance(MOST_PUT_OFF);
             }

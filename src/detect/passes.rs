@@ -5,14 +5,16 @@
 
 use std::path::Path;
 
-use super::dots::{Dots, find_dots};
+use super::dots::{Dots, find_dots, median};
 use super::finder::{Finder, Look, Mark, Place, distance};
 use super::layout::Layout;
 use super::learn::Learner;
 use super::model::ModelFinder;
 use super::observe::{Observations, observe};
 use super::reaction::Reactions;
+use super::sprite::Sprite;
 use super::template::TemplateFinder;
+use super::window::View;
 use super::{DetectError, Detection, Detector, Indicator, Progress, cursor, infer};
 use crate::geometry::Viewport;
 use crate::vision::runtime_status;
@@ -70,7 +72,7 @@ pub fn detect_touches(
     let coverage = |dots: &Dots, found: &Detection| {
  let touches: Vec<_> = dots.tracks.iter().map(|track| [track.down().at, track.up().at]).collect();
  infer::coverage(&touches, &found.seen, &found.viewports) };
-    let mut dots = find_dots(&found.seen, &found.viewports).map(|dots| (coverage(&dots, &found), dots));
+    let mut dots = find_dots(&found.seen, &found.viewports, found.detector).map(|dots| (coverage(&dots, &found), dots));
     if std::env::var("R_SKIP").is_ok() { dots = None; }
     if let Some((_, dots)) = dots.take_if(|(coverage, _)| *coverage >= COVERS) {
         return Ok(with_dots(found, Indicator::Dot, dots));
@@ -88,9 +90,9 @@ pub fn detect_touches(
             continue;
         }
         if std::env::var("R_SKIP").is_ok() { eprintln!("look {:?} {:?}", sprite.outline.radii, sprite.paint.map(|p| ((p.alpha*100.0) as i32, p.light as i32))); }
-        let finder = || Ok(Box::new(TemplateFinder::only(sprite)) as Box<dyn Finder>);
-        let seen = observe(path, side, finder, &mut |_, _| Ok(()), progress)?;
-        let learnt = find_dots(&seen, &found.viewports).filter(|dots| dots.tracks.len() >= LEAST_LEARNT);
+        let finder = || Ok(Box::new(TemplateFinder::only(vec![sprite])) as Box<dyn Finder>);
+        let seen = observe(path, side, finder, &mut |_, _| Ok(true), progress)?;
+        let learnt = find_dots(&seen, &found.viewports, Detector::Template).filter(|dots| dots.tracks.len() >= LEAST_LEARNT);
  if std::env::var("R_SKIP").is_ok() { found.seen.sightings = seen.sightings.clone(); eprintln!("cov {:?}", learnt.as_ref().map(|d| (d.tracks.len(), coverage(d, &found)))); }
         if let Some(learnt) = learnt.filter(|dots| coverage(dots, &found) >= COVERS) {
             found.seen.sightings = seen.sightings;
@@ -121,6 +123,25 @@ fn uses_model(detector: Detector) -> bool {
     }
 }
 
+/// Android's dot as this video shows it, from the first few that land on a calm screen.
+fn android_look(path: &Path, side: Option<f32>) -> Result<Vec<Sprite>, DetectError> {
+    let mut landed: Vec<Mark> = Vec::new();
+    let alike = |landed: &[Mark], mark: &Mark| -> Vec<Mark> {
+        landed.iter().filter(|other| (other.diameter / mark.diameter).ln().abs() < 0.1).copied().collect()
+    };
+    let mut watcher = |view: View<'_>, marks: &[Mark]| {
+        let clear = marks.iter().filter(|mark| mark.score > 0.9 && mark.opacity > 0.85 && view.now.changed() < 0.2);
+        let fresh: Vec<Mark> = clear.filter(|mark| landed.iter().all(|old| distance(old.place, mark.place) > 3.0)).copied().collect();
+        landed.extend(fresh.iter().filter(|_| marks.len() <= 3));
+        Ok(landed.len() < 100 && fresh.iter().all(|mark| alike(&landed, mark).len() < 2 * DOTS_FOR_CERTAIN))
+    };
+    observe(path, side, || Ok(Box::new(TemplateFinder::any_android())), &mut watcher, &|_, _| {})?;
+    let usual = landed.iter().map(|mark| alike(&landed, mark)).max_by_key(Vec::len).unwrap_or_default();
+    let legacy = 2 * usual.iter().filter(|mark| mark.look == Look::Legacy).count() >= usual.len();
+    let sprites = median(usual.iter().map(|mark| mark.diameter)).into_iter().flat_map(Sprite::android);
+    Ok(sprites.filter(|sprite| (sprite.look == Look::Legacy) == legacy).collect())
+}
+
 fn first_pass(
     path: &Path,
     detector: Detector,
@@ -130,12 +151,12 @@ fn first_pass(
     let finder = || {
         Ok(match uses_model(detector) {
             true => Box::new(ModelFinder::load()?) as Box<dyn Finder>,
-            false => Box::new(TemplateFinder::android()),
+            false => Box::new(TemplateFinder::only(android_look(path, side)?)),
         })
     };
     let (mut layout, mut reactions, mut learner) = (None, Reactions::default(), Learner::default());
     let (mut faded, mut had_bars) = (Vec::<Place>::new(), false);
-    let mut watcher = |view: super::window::View<'_>, marks: &[Mark]| {
+    let mut watcher = |view: View<'_>, marks: &[Mark]| {
         if faded.len() < DOTS_FOR_CERTAIN {
             let fading =
                 |mark: &&Mark| mark.look != Look::Cursor && mark.score > 0.98 && mark.opacity < 0.7;
@@ -150,8 +171,8 @@ fn first_pass(
         had_bars |= view.now.inset.is_some();
         layout
             .get_or_insert_with(|| Layout::new(uses_model(detector)))
-            .watch(view)
-    };
+            .watch(view).map(|()| true)
+};
     let mut seen = observe(path, side, finder, &mut watcher, progress)?;
     seen.reactions = reactions.list;
     let certain = seen

@@ -18,6 +18,11 @@ const RIM_PROBE: usize = 5;
 /// A ray on which the artwork would change the picture less than this, squared and summed, is mute.
 const MUTE: f32 = 150.0;
 
+/// What compression leaves unexplained on a ray, in the same measure.
+const NOISE: f32 = 120.0;
+/// A ray no longer agrees when, noise aside, this share of the expected change is unexplained.
+const MISFIT: f32 = 0.3;
+
 /// Radius in dp, alpha and luma of Android's artwork, out of 255.
 const LEGACY: [[f32; 3]; 10] = [
     [0.0, 146.0, 255.0],
@@ -71,8 +76,7 @@ pub struct Outline {
 impl Outline {
     pub fn new(radii: [f32; RAYS]) -> Self {
         let probes = std::array::from_fn(|ray| {
-            let (sine, cosine) = (TAU * ray as f32 / RAYS as f32).sin_cos();
-            distances(radii[ray]).map(|distance| [cosine * distance, sine * distance])
+            distances(radii[ray]).map(|distance| along(ray as f32, distance))
         });
         Self { radii, probes }
     }
@@ -105,6 +109,12 @@ impl Outline {
             Some(values)
         })
     }
+}
+
+/// The way `distance` along a ray, which may lie between two. None runs along a crosshair's lines.
+pub fn along(ray: f32, distance: f32) -> Place {
+    let (sine, cosine) = (TAU * (ray + 0.5) / RAYS as f32).sin_cos();
+    [cosine * distance, sine * distance]
 }
 
 /// How far from the centre the probes of a ray lie. The last is clear of the artwork.
@@ -226,14 +236,17 @@ impl Sprite {
         if sums.len() < RAYS / 3 || opacity <= 0.0 {
             return Fit::default();
         }
-        let explained = |[both, expected, seen]: &[f32; 3]| {
-            let left = seen - 2.0 * opacity * both + opacity * opacity * expected;
-            (1.0 - (left + MUTE / 10.0) / (opacity * opacity * expected)).max(0.0)
+        let agreement = |[both, expected, seen]: &[f32; 3]| {
+            let signal = opacity * opacity * expected;
+            let left = seen - 2.0 * opacity * both + signal;
+            let (faint, strong) = (1.25 * (1.0 - (left + MUTE / 10.0) / signal), 1.0 - (left - NOISE) / signal / MISFIT);
+            faint.min(strong).clamp(0.0, 1.0)
         };
-        Fit {
-            agreement: sums.iter().map(explained).sum::<f32>() / sums.len().max(RAYS / 2) as f32,
-            opacity,
-        }
+        // The worst quarter is forgiven: text and lines cross the rim.
+        let mut rays: Vec<f32> = sums.iter().map(agreement).collect();
+        rays.sort_by(|a, b| b.total_cmp(a));
+        let counted = (rays.len() * 3 / 4).max(RAYS / 2);
+        Fit { agreement: rays.iter().take(counted).sum::<f32>() / counted as f32, opacity }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds an indicator by fitting its artwork, with no network.
 
-use super::finder::{Finder, Look, Mark, Place, distance};
+use super::finder::{Finder, Look, Mark, Place};
 use super::sprite::{Fit, Sprite};
 use super::votes::{Ballot, changed_edges};
 use super::window::View;
@@ -11,53 +11,41 @@ use crate::vision::ModelError;
 const SIZES: i32 = 14;
 const SIZE_STEP: f32 = 1.09;
 const SMALLEST: f32 = 8.5;
-/// Once one size and look has been seen clearly at this many places, no other is tried.
-const SETTLED_BY: usize = 4;
+/// While the size is unknown, only shots in which less than this share changes are searched.
+const CALM: f32 = 0.2;
 /// Agreement with another frame as the background, from barely a sighting to a certain one.
-const OVER_FRAME: [f32; 2] = [0.4, 0.75];
+const OVER_FRAME: [f32; 2] = [0.45, 0.85];
 /// Agreement over an even background that is a sighting. Any grey disc achieves it, so it scores
 /// only enough to carry on a touch that was seen landing.
-const OVER_EVEN: f32 = 0.55;
+const OVER_EVEN: f32 = 0.6;
 const CARRY_ON_SCORE: f32 = 0.5;
 
 pub struct TemplateFinder {
-    /// Each sprite, with the places where it was seen clearly.
-    sprites: Vec<(Sprite, Vec<Place>)>,
+    sprites: Vec<Sprite>,
     ballots: Vec<Ballot>,
 }
 
 impl TemplateFinder {
-    /// Looks for Android's dot in all its looks and sizes.
-    pub fn android() -> Self {
-        let sprites: Vec<_> = (0..SIZES)
-            .flat_map(|step| Sprite::android(SMALLEST * SIZE_STEP.powi(step)))
-            .collect();
-        let ballots = sprites
-            .iter()
-            .skip(3)
-            .step_by(9)
-            .map(|sprite| Ballot::new(&sprite.outline))
-            .collect();
-        Self {
-            sprites: sprites
-                .into_iter()
-                .map(|sprite| (sprite, Vec::new()))
-                .collect(),
-            ballots,
-        }
+    /// Looks for Android's dot in all its looks and sizes, where that is safe: on a calm screen.
+    pub fn any_android() -> Self {
+        let sprites: Vec<_> = (0..SIZES).flat_map(|step| Sprite::android(SMALLEST * SIZE_STEP.powi(step))).collect();
+        let ballots = sprites.iter().skip(3).step_by(9).map(|sprite| Ballot::new(&sprite.outline)).collect();
+        Self { sprites, ballots }
     }
 
-    /// Looks for one sprite.
-    pub fn only(sprite: Sprite) -> Self {
-        Self {
-            ballots: vec![Ballot::new(&sprite.outline)],
-            sprites: vec![(sprite, Vec::new())],
-        }
+    /// Looks for any of `sprites`, which share one outline.
+    pub fn only(sprites: Vec<Sprite>) -> Self {
+        Self { ballots: sprites.iter().take(1).map(|sprite| Ballot::new(&sprite.outline)).collect(), sprites }
     }
 
-    /// The sprite that fits best near `place`, by its index, and the mark that it makes.
-    fn best_at(&self, view: View<'_>, place: Place) -> Option<(usize, Mark)> {
-        let trial = |index: usize, place| (Trial::new(&self.sprites[index].0, view, place), index);
+    /// The way from a sprite's centre to the touched point.
+    fn tip(&self) -> Place {
+        self.sprites.first().map_or([0.0; 2], |sprite| sprite.outline.tip())
+    }
+
+    /// The mark of the sprite that fits best near `place`.
+    fn best_at(&self, view: View<'_>, place: Place) -> Option<Mark> {
+        let trial = |index: usize, place| (Trial::new(&self.sprites[index], view, place), index);
         let better = |a: &(Trial, usize), b: &(Trial, usize)| a.0.merit().total_cmp(&b.0.merit());
         let sizes = |place| {
             (0..self.sprites.len())
@@ -82,7 +70,7 @@ impl TemplateFinder {
                 .map(|[dx, dy]| trial(index, [x + step * dx, y + step * dy]))
                 .chain([best])
                 .max_by(better)?;
-            if best.0.merit() < 0.25 {
+            if best.0.merit() < 0.1 {
                 return None;
             }
         }
@@ -91,52 +79,29 @@ impl TemplateFinder {
         } else {
             best
         };
-        let sprite = &self.sprites[index].0;
-        let mark = trial.mark(sprite).filter(|mark| sprite.has_its_colour(&view.now.image, trial.place, mark.opacity))?;
-        Some((index, mark))
+        let sprite = &self.sprites[index];
+        trial.mark(sprite).filter(|mark| sprite.has_its_colour(&view.now.image, trial.place, mark.opacity))
     }
 }
 
 impl Finder for TemplateFinder {
     fn reach(&self) -> f32 {
-        self.sprites[self.sprites.len() / 2].0.outline.diameter() / 2.0
+        self.sprites.get(self.sprites.len() / 2).map_or(0.0, |sprite| sprite.outline.diameter() / 2.0)
     }
+
     fn propose(&mut self, view: View<'_>, area: Area) -> Result<Vec<(f32, Place)>, ModelError> {
-        let edges = changed_edges(&view.now.image.luma, &view.previous.image.luma, area);
-        let mut places: Vec<_> = self.ballots.iter().flat_map(|ballot| ballot.count(&edges, area)).collect();
-        if let [(sprite, _)] = &self.sprites[..] {
-            places.retain(|(_, place)| sprite.has_its_colour(&view.now.image, *place, 1.0));
+        if self.ballots.is_empty() || (self.ballots.len() > 1 && view.now.changed() > CALM) {
+            return Ok(Vec::new());
         }
-        let [dx, dy] = self.sprites[0].0.outline.tip();
- Ok(places.into_iter().map(|(rank, [x, y])| (rank, [x + dx, y + dy])).collect())
+        let (edges, [dx, dy]) = (changed_edges(&view.now.image.luma, &view.previous.image.luma, area), self.tip());
+        let elected = self.ballots.iter().flat_map(|ballot| ballot.count(&edges, area));
+        let coloured = elected.filter(|(_, place)| self.sprites[0].has_its_colour(&view.now.image, *place, 1.0));
+        Ok(coloured.map(|(rank, [x, y])| (rank, [x + dx, y + dy])).collect())
     }
 
     fn judge(&mut self, view: View<'_>, places: &[Place]) -> Result<Vec<Mark>, ModelError> {
-        let [dx, dy] = self.sprites[0].0.outline.tip();
-let found: Vec<_> = places.iter().filter_map(|[x, y]| self.best_at(view, [x - dx, y - dy]))
-            .collect();
-        if self.sprites.len() > 1 {
-            for (index, mark) in found
-                .iter()
-                .filter(|(_, mark)| mark.score >= 1.0 && mark.opacity > 0.9)
-            {
-                let seen = &mut self.sprites[*index].1;
-                if seen
-                    .iter()
-                    .all(|place| distance(*place, mark.place) > mark.diameter)
-                {
-                    seen.push(mark.place);
-                }
-            }
-            if let Some((sprite, _)) = self
-                .sprites
-                .iter()
-                .find(|(_, seen)| seen.len() >= SETTLED_BY)
-            {
-                *self = Self::only(sprite.clone());
-            }
-        }
-        Ok(found.into_iter().map(|(_, mark)| mark).collect())
+        let [dx, dy] = self.tip();
+        Ok(places.iter().filter_map(|[x, y]| self.best_at(view, [x - dx, y - dy])).collect())
     }
 }
 
@@ -151,9 +116,7 @@ struct Trial {
 impl Trial {
     fn new(sprite: &Sprite, view: View<'_>, place: Place) -> Self {
         // A learnt look's strength is known only for the backgrounds that it was learnt on.
-        let strongest = if sprite.look == Look::Learnt { 1.4 } else {
-            1.25
-        };
+        let strongest = if sprite.look == Look::Learnt { 1.4 } else { 1.18 };
         let picture = sprite.outline.read(&view.now.image.luma, place);
         let fit = |background| {
             Some(sprite.fit(&picture, background))

@@ -1,10 +1,10 @@
 //! Proposes places for a shape: each edge pixel that changed votes for where its centre would be.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 use std::sync::LazyLock;
 
 use super::finder::Place;
-use super::sprite::{Outline, RAYS};
+use super::sprite::{Outline, RAYS, along};
 use crate::picture::{Area, Plane};
 
 /// Edge directions that are told apart, over half a turn. Contrast and its sign do not count.
@@ -61,7 +61,7 @@ impl Ballot {
             let ray = turn.rem_euclid(1.0) * RAYS as f32;
             let [from, to] = [0, 1].map(|next| outline.radii[(ray as usize + next) % RAYS]);
             let radius = from + (to - from) * ray.fract();
-            [radius * (TAU * turn).cos(), radius * (TAU * turn).sin()]
+            along(ray, radius)
         };
         let mut ways = vec![Vec::<[i16; 2]>::new(); DIRECTIONS];
         for turn in (0..2 * DIRECTIONS).map(|step| step as f32 / (2 * DIRECTIONS) as f32) {
