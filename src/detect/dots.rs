@@ -42,7 +42,8 @@ pub fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
 /// The touches among the sightings; `None` when nothing behaves as a dot.
 pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector) -> Option<Dots> {
     // Artwork alone cannot tell a dot from a round widget, but those arrive with other content.
-    let admit = |chain: &Chain| detector != Detector::Template || !arrives_with_content(seen, chain);
+    let admit =
+        |chain: &Chain| detector != Detector::Template || !arrives_with_content(seen, chain);
     let size = |s: &Sighting| s.diameter / Viewport::at(viewports, seen.time(s)).rect.short_side();
     let ratio = |a: f32, b: f32| (a / b).max(b / a);
     let chain_size = |chain: &Chain| median(chain.iter().map(size)).unwrap_or_default();
@@ -65,9 +66,11 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector
     )?;
 
     let mut chains = link(seen, |s| ratio(size(s), usual) < 1.3);
-    chains.retain(|chain| ratio(chain_size(chain), usual) < SIZE_SLACK && chain.iter().any(|s| s.score > SURE));
+    chains.retain(|chain| {
+        ratio(chain_size(chain), usual) < SIZE_SLACK && chain.iter().any(|s| s.score > SURE)
+    });
     chains.iter_mut().for_each(steady_ends);
- let mut chains = rejoin(seen, viewports, chains);
+    let mut chains = rejoin(seen, viewports, chains);
     chains.retain(|chain| admit(chain) && confidence(seen, chain) >= LEAST_CONFIDENCE);
     let fade = median(chains.iter().filter_map(|chain| fade_length(seen, chain)));
     let fade = fade
@@ -105,9 +108,14 @@ fn steady_ends(chain: &mut Chain) {
         if let Some(clear) = chain.iter().position(|s| s.score > SURE) {
             let anchor = chain[clear];
             let places = chain[..=clear].chunk_by(|a, b| apart(a, b) < STAY).count();
-            let under_way = chain[clear..].iter().take(4).any(|s| apart(s, &anchor) > 1.0);
+            let under_way = chain[clear..]
+                .iter()
+                .take(4)
+                .any(|s| apart(s, &anchor) > 1.0);
             if !under_way && (places < 4 || apart(&chain[0], &anchor) < 1.5) {
-                chain[..clear].iter_mut().for_each(|s| s.point = anchor.point);
+                chain[..clear]
+                    .iter_mut()
+                    .for_each(|s| s.point = anchor.point);
             }
         }
         chain.reverse();
@@ -138,7 +146,7 @@ fn confidence(seen: &Observations, chain: &[Sighting]) -> f32 {
     if !cut_off {
         confidence *= (shown / 0.12).clamp(0.4, 1.0);
     }
-    
+
     // It comes and goes. One that is there from the start, or stays on, may be part of the app.
     let moved = chain.iter().any(|s| apart(s, first) > 1.0);
     let fades = last.opacity < FULL;
@@ -156,10 +164,24 @@ fn confidence(seen: &Observations, chain: &[Sighting]) -> f32 {
 fn arrives_with_content(seen: &Observations, chain: &[Sighting]) -> bool {
     let (first, last) = (&chain[0], &chain[chain.len() - 1]);
     let tick = first.tick as usize;
-    let under_way = tick.checked_sub(1).map(|before| seen.ticks[before]).is_some_and(|before| before.changed > BUSY && seconds_between(before.at, seen.time(first)) < 0.15);
+    let under_way = tick
+        .checked_sub(1)
+        .map(|before| seen.ticks[before])
+        .is_some_and(|before| {
+            before.changed > BUSY && seconds_between(before.at, seen.time(first)) < 0.15
+        });
     let from = seen.sightings.partition_point(|s| s.tick < first.tick);
-    let crowd = seen.sightings[from..].iter().take_while(|s| s.tick == first.tick).count() > 2;
-    let arrived = chain.iter().rev().take_while(|s| apart(s, last) < STAY).last().unwrap_or(last);
+    let crowd = seen.sightings[from..]
+        .iter()
+        .take_while(|s| s.tick == first.tick)
+        .count()
+        > 2;
+    let arrived = chain
+        .iter()
+        .rev()
+        .take_while(|s| apart(s, last) < STAY)
+        .last()
+        .unwrap_or(last);
     let lingers = seconds_between(seen.time(arrived), seen.until(last)) > 0.6;
     seen.ticks[tick].changed > BUSY && (under_way || crowd || lingers)
 }
@@ -187,7 +209,9 @@ fn fade_length(seen: &Observations, chain: &[Sighting]) -> Option<f32> {
 fn dead_stop(seen: &Observations, chain: &[Sighting]) -> Option<Duration> {
     let last = &chain[chain.len() - 1];
     let flying = chain.iter().rposition(|s| apart(s, last) >= STAY)?;
-    let [before, from, to] = chain.get(flying.checked_sub(1)?..flying + 2)? else { return None };
+    let [before, from, to] = chain.get(flying.checked_sub(1)?..flying + 2)? else {
+        return None;
+    };
     let seconds = |a, b| seconds_between(seen.time(a), seen.time(b));
     let speed = apart(before, from) / seconds(before, from).max(1e-3);
     let needs = (apart(from, last) / speed).min(1.3 * seconds(from, to));

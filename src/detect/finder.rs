@@ -54,8 +54,15 @@ pub struct Mark {
 impl Mark {
     /// Moves a mark from its artwork's centre to the touch: the legacy dot is drawn 0.3 dp off it.
     pub fn on_hotspot(self) -> Self {
-        let off = if self.look == Look::Legacy { 0.3 / 22.0 * self.diameter } else { 0.0 };
-        Self { place: self.place.map(|at| at - off), ..self }
+        let off = if self.look == Look::Legacy {
+            0.3 / 22.0 * self.diameter
+        } else {
+            0.0
+        };
+        Self {
+            place: self.place.map(|at| at - off),
+            ..self
+        }
     }
 }
 

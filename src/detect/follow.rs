@@ -129,7 +129,12 @@ fn search(
         .collect();
 
     let mut proposals = Vec::new();
-    for blocks in covering(change, ARRIVAL, (finder.reach() as usize).div_ceil(BLOCK), 12) {
+    for blocks in covering(
+        change,
+        ARRIVAL,
+        (finder.reach() as usize).div_ceil(BLOCK),
+        12,
+    ) {
         proposals.extend(finder.propose(view, blocks.times(BLOCK))?);
     }
     proposals.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -48,14 +48,24 @@ fn bursts<'a>(seen: &'a Observations, viewports: &[Viewport]) -> Vec<Vec<&'a Rea
 pub fn coverage(touches: &[[Duration; 2]], seen: &Observations, viewports: &[Viewport]) -> f32 {
     let touched = |reaction: &&Reaction| {
         let landed = &touches[..touches.partition_point(|[down, _]| *down <= reaction.at)];
-        landed.iter().rev().take(4).any(|[_, up]| reaction.at <= shifted(*up, ANSWER_WITHIN))
+        landed
+            .iter()
+            .rev()
+            .take(4)
+            .any(|[_, up]| reaction.at <= shifted(*up, ANSWER_WITHIN))
     };
-    let large = seen.reactions.iter().filter(|r| r.area > LARGE * screen_area(viewports, r.at));
+    let large = seen
+        .reactions
+        .iter()
+        .filter(|r| r.area > LARGE * screen_area(viewports, r.at));
     (large.clone().filter(touched).count() + 1) as f32 / (large.count() + 1) as f32
 }
 
 /// The guessed touches, and the times of the large changes that none of them explains.
-pub fn infer_touches(seen: &Observations, viewports: &[Viewport]) -> (Vec<TouchTrack>, Vec<Duration>) {
+pub fn infer_touches(
+    seen: &Observations,
+    viewports: &[Viewport],
+) -> (Vec<TouchTrack>, Vec<Duration>) {
     let (mut tracks, mut unexplained) = (Vec::<TouchTrack>::new(), Vec::new());
     // What the last burst opened with. Its going away again, as a toast's or a highlight's, is no touch.
     let mut showing: Vec<(Duration, Blot)> = Vec::new();
@@ -63,17 +73,31 @@ pub fn infer_touches(seen: &Observations, viewports: &[Viewport]) -> (Vec<TouchT
         let (start, screen) = (burst[0].at, Viewport::at(viewports, burst[0].at).rect);
         let area = screen.size();
         showing.retain(|(since, _)| seconds_between(*since, start) < LONGEST_TOAST);
-        let same_place = |blot: &Blot| blot.rect.union(burst[0].bounds).size() < 1.5 * blot.rect.size().min(burst[0].bounds.size());
-        let goes = showing.iter().position(|(_, blot)| undoes(burst[0], blot) && same_place(blot)).map(|index| showing.remove(index));
-        let held = tracks.last().is_some_and(|last| start < shifted(last.up().at, CALM));
+        let same_place = |blot: &Blot| {
+            blot.rect.union(burst[0].bounds).size()
+                < 1.5 * blot.rect.size().min(burst[0].bounds.size())
+        };
+        let goes = showing
+            .iter()
+            .position(|(_, blot)| undoes(burst[0], blot) && same_place(blot))
+            .map(|index| showing.remove(index));
+        let held = tracks
+            .last()
+            .is_some_and(|last| start < shifted(last.up().at, CALM));
         let pressed = press(&burst, &seen.reactions, screen).filter(|_| goes.is_none() && !held);
         let scrolled = scroll(&burst, screen, pressed.is_some()).filter(|_| !held);
         if let Some(track) = scrolled.or(pressed) {
             tracks.push(track);
         } else if goes.is_none() {
             showing.push((start, burst[0].blots[0]));
-            let answers = tracks.last().is_some_and(|last| seconds_between(last.up().at, start) < ANSWER_WITHIN);
-            if !answers && burst.iter().any(|reaction| reaction.area > LARGE * area || reaction.bounds.size() > 0.5 * area) {
+            let answers = tracks
+                .last()
+                .is_some_and(|last| seconds_between(last.up().at, start) < ANSWER_WITHIN);
+            if !answers
+                && burst.iter().any(|reaction| {
+                    reaction.area > LARGE * area || reaction.bounds.size() > 0.5 * area
+                })
+            {
                 unexplained.push(start);
             }
         }
@@ -107,20 +131,37 @@ fn press(burst: &[&Reaction], all: &[Reaction], screen: VideoRect) -> Option<Tou
         return None;
     }
     let after = all[all.partition_point(|reaction| reaction.at <= first.at)..].iter();
-    let mut soon = after.take_while(|reaction| seconds_between(first.at, reaction.at) < RELEASED_WITHIN);
-    let answers = |r: &Reaction| r.bounds.size() > WIDGET.end * screen.size() && seconds_between(first.at, r.at) < 0.7;
+    let mut soon =
+        after.take_while(|reaction| seconds_between(first.at, reaction.at) < RELEASED_WITHIN);
+    let answers = |r: &Reaction| {
+        r.bounds.size() > WIDGET.end * screen.size() && seconds_between(first.at, r.at) < 0.7
+    };
     let release = soon.find(|reaction| undoes(reaction, &tint) || answers(reaction))?;
     let held = seconds_between(first.at, release.at);
     // A toast and a spinner also come and go, but one is opaque and the other never rests.
     let coming = burst.iter().take_while(|reaction| reaction.at < release.at);
-    let depth: f32 = coming.clone().map(|r| r.blots[0].tone * r.blots[0].area()).sum::<f32>() / coming.map(|r| r.area).fold(0.0, f32::max);
-    let restless = burst.iter().any(|r| (LONG_HOLD..held).contains(&seconds_between(first.at, r.at)) && r.blots[0].evenness < 0.75);
+    let depth: f32 = coming
+        .clone()
+        .map(|r| r.blots[0].tone * r.blots[0].area())
+        .sum::<f32>()
+        / coming.map(|r| r.area).fold(0.0, f32::max);
+    let restless = burst.iter().any(|r| {
+        (LONG_HOLD..held).contains(&seconds_between(first.at, r.at)) && r.blots[0].evenness < 0.75
+    });
     if held > LONG_HOLD && (depth.abs() > DEEPEST_TINT || restless) {
         return None;
     }
-    let point = if tint.area() > 0.7 * first.area { tint.centre } else { first.bounds.centre() };
+    let point = if tint.area() > 0.7 * first.area {
+        tint.centre
+    } else {
+        first.bounds.centre()
+    };
     let down = shifted(first.at, -0.05);
-    let up = if held > LONG_HOLD { shifted(release.at, 0.1) } else { shifted(down, TAP) };
+    let up = if held > LONG_HOLD {
+        shifted(release.at, 0.1)
+    } else {
+        shifted(down, TAP)
+    };
     Some(guess([down, up].map(|at| Sample { at, point }).into(), 0.7))
 }
 
@@ -128,7 +169,10 @@ fn press(burst: &[&Reaction], all: &[Reaction], screen: VideoRect) -> Option<Tou
 /// centred on what moves. A slide that follows a press may as well be the press's answer.
 fn scroll(burst: &[&Reaction], screen: VideoRect, pressed: bool) -> Option<TouchTrack> {
     let first = burst.iter().position(|reaction| reaction.slide.is_some())?;
-    let begins = burst[..first].iter().rposition(|r| r.bounds.size() < WIDGET.end * screen.size()).map_or(0, |index| index + 1);
+    let begins = burst[..first]
+        .iter()
+        .rposition(|r| r.bounds.size() < WIDGET.end * screen.size())
+        .map_or(0, |index| index + 1);
     let opening = burst[first].slide?;
     let axis = usize::from(opening[1] != 0.0);
     let moves: Vec<(Duration, f32)> = burst[first..]
@@ -153,7 +197,7 @@ fn scroll(burst: &[&Reaction], screen: VideoRect, pressed: bool) -> Option<Touch
     };
     let fastest = (1..moves.len()).max_by(|a, b| speed(*a).total_cmp(&speed(*b)))?;
     let pushed = seconds_between(moves[0].0, moves[fastest].0);
-    let flung = speed(fastest) > 1.5 * screen.short_side() && span - pushed > 1.5 * pushed ;
+    let flung = speed(fastest) > 1.5 * screen.short_side() && span - pushed > 1.5 * pushed;
     let held = &moves[..if flung { fastest + 1 } else { moves.len() }];
 
     let moving = burst[first..]

@@ -1,6 +1,5 @@
 //! Learns the look of an unknown indicator from the compact things that appear in a video.
 
-
 use std::time::Duration;
 
 use super::dots::median;
@@ -30,8 +29,8 @@ struct Example {
     outline: Outline,
     with: Plane,
     without: Plane,
-/// U and V under each probe, with it and without.
- colours: [[[f32; 2]; PROBES]; 2],
+    /// U and V under each probe, with it and without.
+    colours: [[[f32; 2]; PROBES]; 2],
 }
 
 impl Example {
@@ -54,16 +53,17 @@ impl Learner {
         for region in found.iter().filter(|region| region.cells >= 3) {
             let area = region.area.times(BLOCK).grown(BLOCK, &view.now.image.luma);
             if area.width().max(area.height()) <= SIDES.end() + 4 * BLOCK {
-                self.examples
-                    .extend([view.previous, view.early].iter().find_map(|before| {
+                self.examples.extend(
+                    [view.previous, view.early].iter().find_map(|before| {
                         example(view.now.at, &view.now.image, &before.image, area)
-                    }));
+                    }),
+                );
             }
         }
     }
 
     /// The looks that most examples share, likeliest first, each with the times of its examples.
- pub fn looks(&self) -> Vec<(Sprite, Vec<Duration>)> {
+    pub fn looks(&self) -> Vec<(Sprite, Vec<Duration>)> {
         let mut left: Vec<&Example> = self.examples.iter().collect();
         let mut looks = Vec::new();
         while looks.len() < 2 {
@@ -81,10 +81,16 @@ impl Learner {
                     .collect()
             };
             // An indicator that grows in or shrinks out shows at many sizes, and rests at the largest.
-            let merit = |group: &Vec<&Example>| (sites(group) as f32 * group[0].outline.diameter()) as u32;
-            let groups = left.iter().map(|seed| alike(seed)).filter(|group| sites(group) >= LEAST_SITES);
-            let Some(group) = groups.max_by_key(merit) else { break };
-            
+            let merit =
+                |group: &Vec<&Example>| (sites(group) as f32 * group[0].outline.diameter()) as u32;
+            let groups = left
+                .iter()
+                .map(|seed| alike(seed))
+                .filter(|group| sites(group) >= LEAST_SITES);
+            let Some(group) = groups.max_by_key(merit) else {
+                break;
+            };
+
             left.retain(|example| !group.iter().any(|member| std::ptr::eq(*member, *example)));
             looks.extend(consensus(&group));
         }
@@ -123,7 +129,8 @@ fn consensus(group: &[&Example]) -> Option<(Sprite, Vec<Duration>)> {
         });
         sprite = fitted(&members);
     }
-    (sites(&members) >= LEAST_SITES).then(|| (sprite, members.iter().map(|example| example.at).collect()))
+    (sites(&members) >= LEAST_SITES)
+        .then(|| (sprite, members.iter().map(|example| example.at).collect()))
 }
 
 /// Least squares on `with − without = light − alpha × without`, for each probe over all rays.
@@ -168,10 +175,18 @@ fn fitted(examples: &[&Example]) -> Sprite {
             light: change + alpha * under,
         };
     }
-    let mut sprite = Sprite { look: Look::Learnt, outline, paint, colour: [0.0; 2] };
+    let mut sprite = Sprite {
+        look: Look::Learnt,
+        outline,
+        paint,
+        colour: [0.0; 2],
+    };
     let probe = sprite.colour_probe();
     sprite.colour = [0, 1].map(|plane| {
-        let own = |example: &&Example| example.colours[0][probe][plane] - (1.0 - paint[probe].alpha) * example.colours[1][probe][plane];
+        let own = |example: &&Example| {
+            example.colours[0][probe][plane]
+                - (1.0 - paint[probe].alpha) * example.colours[1][probe][plane]
+        };
         median(examples.iter().map(own)).unwrap_or_default()
     });
     sprite
@@ -188,7 +203,7 @@ fn cutting(plane: &Plane, area: Area) -> Plane {
 
 /// The compact thing by which `now` differs from `before` within `area`, if it is in `now`.
 fn example(at: Duration, now: &Yuv, before: &Yuv, area: Area) -> Option<Example> {
- let (with, without) = (cutting(&now.luma, area), cutting(&before.luma, area));
+    let (with, without) = (cutting(&now.luma, area), cutting(&before.luma, area));
     let data: Vec<u8> = with
         .data
         .iter()
@@ -232,9 +247,21 @@ fn example(at: Duration, now: &Yuv, before: &Yuv, area: Area) -> Option<Example>
             .map(|quarters| quarters as f32 / 4.0)
             .find(covered)?;
     }
-    let (place, outline) = ([centre[0] + area.left as f32, centre[1] + area.top as f32], Outline::new(radii));
-    let colours = [now, before].map(|image| std::array::from_fn(|probe| outline.read_colour(&image.chroma, place, probe)));
-    let example = Example { at, place, centre, outline, with: cutting(&now.luma, area), without, colours };
+    let (place, outline) = (
+        [centre[0] + area.left as f32, centre[1] + area.top as f32],
+        Outline::new(radii),
+    );
+    let colours = [now, before]
+        .map(|image| std::array::from_fn(|probe| outline.read_colour(&image.chroma, place, probe)));
+    let example = Example {
+        at,
+        place,
+        centre,
+        outline,
+        with: cutting(&now.luma, area),
+        without,
+        colours,
+    };
     // The frame that holds the thing has the stronger edge along its outline.
     let [with, without] = example.readings(&example.outline).map(|rays| {
         median(rays.iter().flatten().map(|ray| (ray[4] - ray[7]).abs())).unwrap_or_default()

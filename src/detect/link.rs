@@ -91,7 +91,11 @@ fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32>
         return None;
     }
     if step < STAY {
-        let lately = chain.iter().rev().take(6).take_while(|s| apart(s, last) < STAY);
+        let lately = chain
+            .iter()
+            .rev()
+            .take(6)
+            .take_while(|s| apart(s, last) < STAY);
         let faintest = lately.map(|s| s.opacity).fold(1.0, f32::min);
         // A new dot that lands on a fading one takes its place, so the faint chain ends here.
         let relit = match last.score.min(next.score) > SURE {
@@ -104,18 +108,30 @@ fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32>
     // A frame that stayed up for seconds still gave way within one refresh.
     let since = |a, b| seconds_between(seen.time(a), seen.time(b)).clamp(0.016, 0.25);
     let elapsed = since(last, next);
-    let moving = chain.iter().rev().take(4).find(|before| apart(before, last) >= STAY);
+    let moving = chain
+        .iter()
+        .rev()
+        .take(4)
+        .find(|before| apart(before, last) >= STAY);
     let fading = last.opacity < if moving.is_some() { 0.55 } else { FULL };
     let too_faint = next.opacity < 0.4 - elapsed / 0.2;
-    let relit = last.score > SURE && last.opacity < FADING && next.opacity > last.opacity + 0.07 && moving.is_none();
+    let relit = last.score > SURE
+        && last.opacity < FADING
+        && next.opacity > last.opacity + 0.07
+        && moving.is_none();
     if fading || too_faint || relit || step > 1.0 + MAX_SPEED * elapsed {
         return None;
     }
     let pace = moving.map_or(0.0, |before| apart(before, last));
-    let expected = moving.map_or(last.point, |before| last.point.towards(before.point, -elapsed / since(before, last)));
+    let expected = moving.map_or(last.point, |before| {
+        last.point
+            .towards(before.point, -elapsed / since(before, last))
+    });
     let surprise = step.min(expected.distance(next.point) / last.diameter);
     // A fling can gain any speed along its way, but fingers do not leap from rest or sideways.
-    let onward = moving.is_some_and(|before| apart(before, next) > 0.9 * (pace + step) + 0.1 * (step - pace).abs() - 0.05);
+    let onward = moving.is_some_and(|before| {
+        apart(before, next) > 0.9 * (pace + step) + 0.1 * (step - pace).abs() - 0.05
+    });
     let sure = chain.iter().rev().take(3).any(|s| s.score > SURE) && next.score > SURE;
     let allowed = match (sure, onward) {
         (true, true) => f32::MAX,
@@ -123,23 +139,28 @@ fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32>
         (true, false) => 1.0 + pace,
         (false, _) => 0.8 + 0.6 * pace,
     };
-    (surprise <= allowed).then_some(STAY + 0.4 * surprise.sqrt() + 0.1 * step.sqrt() + doubt + (1.0 - last.opacity))
+    (surprise <= allowed)
+        .then_some(STAY + 0.4 * surprise.sqrt() + 0.1 * step.sqrt() + doubt + (1.0 - last.opacity))
 }
 
 /// Splits where a dot at rest is followed by a dot at rest elsewhere: two taps whose fade was missed.
 fn split_at_hops(seen: &Observations, chain: Chain) -> Vec<Chain> {
     let rests: Vec<&[Sighting]> = chain.chunk_by(|a, b| apart(a, b) < 1.0).collect();
     let still = |rest: &[Sighting]| rest.iter().all(|s| apart(s, &rest[0]) < STAY);
-    let lasts = |rest: &[Sighting]| seconds_between(seen.time(&rest[0]), seen.until(&rest[rest.len() - 1]));
+    let lasts =
+        |rest: &[Sighting]| seconds_between(seen.time(&rest[0]), seen.until(&rest[rest.len() - 1]));
     let mut parts = vec![rests[0].to_vec()];
     for pair in rests.windows(2) {
         let (last, next) = (&pair[0][pair[0].len() - 1], &pair[1][0]);
         let held_after = pair[1].iter().take_while(|s| s.opacity >= FADING).count() >= 2;
         let alone = rests.len() == 2 && (held_after || next.tick - last.tick > 1);
         // In a video that shows a frame for a whole fade, only what the app does tells taps from a swipe.
-        let slow = pair.iter().all(|rest| lasts(rest) > 0.17) && seen.ticks[next.tick as usize].changed < 0.15;
+        let slow = pair.iter().all(|rest| lasts(rest) > 0.17)
+            && seen.ticks[next.tick as usize].changed < 0.15;
         match parts.last_mut() {
-            Some(part) if !(still(pair[0]) && still(pair[1]) && (alone || slow)) => part.extend(pair[1]),
+            Some(part) if !(still(pair[0]) && still(pair[1]) && (alone || slow)) => {
+                part.extend(pair[1])
+            }
             _ => parts.push(pair[1].to_vec()),
         }
     }

@@ -34,7 +34,9 @@ impl ModelFinder {
 }
 
 impl Finder for ModelFinder {
- fn reach(&self) -> f32 { 5.0 }
+    fn reach(&self) -> f32 {
+        5.0
+    }
 
     fn propose(&mut self, view: View<'_>, area: Area) -> Result<Vec<(f32, Place)>, ModelError> {
         let cells = self
@@ -99,7 +101,10 @@ fn marks(answer: ArrayView1<'_, f32>, [x, y]: Place) -> [Mark; 2] {
     } else {
         Look::Flat
     };
-    [mark(look, 0, answer[4], 16.0 * answer[3].exp()).on_hotspot(), mark(Look::Cursor, 6, 1.0, 16.0)]
+    [
+        mark(look, 0, answer[4], 16.0 * answer[3].exp()).on_hotspot(),
+        mark(Look::Cursor, 6, 1.0, 16.0),
+    ]
 }
 
 /// Appends a patch of a plane whose resolution is halved `HALVINGS` times, with `beyond` outside it.

@@ -167,7 +167,9 @@ fn search(
                     .filter_map(|back| window.view(back));
                 for (view, marks) in views.zip(&settled) {
                     seen.record(view.now, marks);
-                    if !watcher(view, marks)? { return Ok(seen); }
+                    if !watcher(view, marks)? {
+                        return Ok(seen);
+                    }
                 }
                 window.advance(MOST_PUT_OFF);
             }

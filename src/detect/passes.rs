@@ -70,30 +70,67 @@ pub fn detect_touches(
         viewports,
     };
     let coverage = |dots: &Dots, found: &Detection| {
- let touches: Vec<_> = dots.tracks.iter().map(|track| [track.down().at, track.up().at]).collect();
- infer::coverage(&touches, &found.seen, &found.viewports) };
-    let mut dots = find_dots(&found.seen, &found.viewports, found.detector).map(|dots| (coverage(&dots, &found), dots));
-    if std::env::var("R_SKIP").is_ok() { dots = None; }
+        let touches: Vec<_> = dots
+            .tracks
+            .iter()
+            .map(|track| [track.down().at, track.up().at])
+            .collect();
+        infer::coverage(&touches, &found.seen, &found.viewports)
+    };
+    let mut dots = find_dots(&found.seen, &found.viewports, found.detector)
+        .map(|dots| (coverage(&dots, &found), dots));
+    if std::env::var("R_SKIP").is_ok() {
+        dots = None;
+    }
     if let Some((_, dots)) = dots.take_if(|(coverage, _)| *coverage >= COVERS) {
         return Ok(with_dots(found, Indicator::Dot, dots));
     }
     if let Some(path) = cursor::cursor_path(&found.seen) {
         let tracks = cursor::mouse_touches(&path, &found.seen, &found.viewports);
-        if dots.as_ref().is_none_or(|(_, dots)| 2 * dots.tracks.len() < tracks.len()) {
-            return Ok(Detection { indicator: Indicator::Cursor, tracks, ..found });
+        if dots
+            .as_ref()
+            .is_none_or(|(_, dots)| 2 * dots.tracks.len() < tracks.len())
+        {
+            return Ok(Detection {
+                indicator: Indicator::Cursor,
+                tracks,
+                ..found
+            });
         }
     }
     for (sprite, times) in learner.looks() {
         let glimpses: Vec<_> = times.into_iter().map(|time| [time; 2]).collect();
-        if std::env::var("R_SKIP").is_ok() { eprintln!("pre {}", infer::coverage(&glimpses, &found.seen, &found.viewports)); }
+        if std::env::var("R_SKIP").is_ok() {
+            eprintln!(
+                "pre {}",
+                infer::coverage(&glimpses, &found.seen, &found.viewports)
+            );
+        }
         if infer::coverage(&glimpses, &found.seen, &found.viewports) < 0.4 * COVERS {
             continue;
         }
-        if std::env::var("R_SKIP").is_ok() { eprintln!("look {:?} {:?}", sprite.outline.radii, sprite.paint.map(|p| ((p.alpha*100.0) as i32, p.light as i32))); }
+        if std::env::var("R_SKIP").is_ok() {
+            eprintln!(
+                "look {:?} {:?}",
+                sprite.outline.radii,
+                sprite
+                    .paint
+                    .map(|p| ((p.alpha * 100.0) as i32, p.light as i32))
+            );
+        }
         let finder = || Ok(Box::new(TemplateFinder::only(vec![sprite])) as Box<dyn Finder>);
         let seen = observe(path, side, finder, &mut |_, _| Ok(true), progress)?;
-        let learnt = find_dots(&seen, &found.viewports, Detector::Template).filter(|dots| dots.tracks.len() >= LEAST_LEARNT);
- if std::env::var("R_SKIP").is_ok() { found.seen.sightings = seen.sightings.clone(); eprintln!("cov {:?}", learnt.as_ref().map(|d| (d.tracks.len(), coverage(d, &found)))); }
+        let learnt = find_dots(&seen, &found.viewports, Detector::Template)
+            .filter(|dots| dots.tracks.len() >= LEAST_LEARNT);
+        if std::env::var("R_SKIP").is_ok() {
+            found.seen.sightings = seen.sightings.clone();
+            eprintln!(
+                "cov {:?}",
+                learnt
+                    .as_ref()
+                    .map(|d| (d.tracks.len(), coverage(d, &found)))
+            );
+        }
         if let Some(learnt) = learnt.filter(|dots| coverage(dots, &found) >= COVERS) {
             found.seen.sightings = seen.sightings;
             return Ok(with_dots(found, Indicator::Custom, learnt));
@@ -127,19 +164,53 @@ fn uses_model(detector: Detector) -> bool {
 fn android_look(path: &Path, side: Option<f32>) -> Result<Vec<Sprite>, DetectError> {
     let mut landed: Vec<Mark> = Vec::new();
     let alike = |landed: &[Mark], mark: &Mark| -> Vec<Mark> {
-        landed.iter().filter(|other| (other.diameter / mark.diameter).ln().abs() < 0.1).copied().collect()
+        landed
+            .iter()
+            .filter(|other| (other.diameter / mark.diameter).ln().abs() < 0.1)
+            .copied()
+            .collect()
     };
     let mut watcher = |view: View<'_>, marks: &[Mark]| {
-        let clear = marks.iter().filter(|mark| mark.score > 0.9 && mark.opacity > 0.85 && view.now.changed() < 0.2);
-        let fresh: Vec<Mark> = clear.filter(|mark| landed.iter().all(|old| distance(old.place, mark.place) > 3.0)).copied().collect();
+        let clear = marks
+            .iter()
+            .filter(|mark| mark.score > 0.9 && mark.opacity > 0.85 && view.now.changed() < 0.2);
+        let fresh: Vec<Mark> = clear
+            .filter(|mark| {
+                landed
+                    .iter()
+                    .all(|old| distance(old.place, mark.place) > 3.0)
+            })
+            .copied()
+            .collect();
         landed.extend(fresh.iter().filter(|_| marks.len() <= 3));
-        Ok(landed.len() < 100 && fresh.iter().all(|mark| alike(&landed, mark).len() < 2 * DOTS_FOR_CERTAIN))
+        Ok(landed.len() < 100
+            && fresh
+                .iter()
+                .all(|mark| alike(&landed, mark).len() < 2 * DOTS_FOR_CERTAIN))
     };
-    observe(path, side, || Ok(Box::new(TemplateFinder::any_android())), &mut watcher, &|_, _| {})?;
-    let usual = landed.iter().map(|mark| alike(&landed, mark)).max_by_key(Vec::len).unwrap_or_default();
-    let legacy = 2 * usual.iter().filter(|mark| mark.look == Look::Legacy).count() >= usual.len();
-    let sprites = median(usual.iter().map(|mark| mark.diameter)).into_iter().flat_map(Sprite::android);
-    Ok(sprites.filter(|sprite| (sprite.look == Look::Legacy) == legacy).collect())
+    observe(
+        path,
+        side,
+        || Ok(Box::new(TemplateFinder::any_android())),
+        &mut watcher,
+        &|_, _| {},
+    )?;
+    let usual = landed
+        .iter()
+        .map(|mark| alike(&landed, mark))
+        .max_by_key(Vec::len)
+        .unwrap_or_default();
+    let legacy = 2 * usual
+        .iter()
+        .filter(|mark| mark.look == Look::Legacy)
+        .count()
+        >= usual.len();
+    let sprites = median(usual.iter().map(|mark| mark.diameter))
+        .into_iter()
+        .flat_map(Sprite::android);
+    Ok(sprites
+        .filter(|sprite| (sprite.look == Look::Legacy) == legacy)
+        .collect())
 }
 
 fn first_pass(
@@ -171,8 +242,9 @@ fn first_pass(
         had_bars |= view.now.inset.is_some();
         layout
             .get_or_insert_with(|| Layout::new(uses_model(detector)))
-            .watch(view).map(|()| true)
-};
+            .watch(view)
+            .map(|()| true)
+    };
     let mut seen = observe(path, side, finder, &mut watcher, progress)?;
     seen.reactions = reactions.list;
     let certain = seen

@@ -16,7 +16,9 @@ pub fn rejoin(seen: &Observations, viewports: &[Viewport], chains: Vec<Chain>) -
     let mut joined: Vec<Chain> = Vec::new();
     for chain in chains {
         let recent = joined.len().saturating_sub(6);
-        let resumed = (recent..joined.len()).rev().find(|&index| resumes(seen, viewports, &joined[index], &chain, &joined[recent..]));
+        let resumed = (recent..joined.len())
+            .rev()
+            .find(|&index| resumes(seen, viewports, &joined[index], &chain, &joined[recent..]));
         match resumed {
             Some(index) => joined[index].extend(chain),
             None => joined.push(chain),
@@ -25,7 +27,13 @@ pub fn rejoin(seen: &Observations, viewports: &[Viewport], chains: Vec<Chain>) -
     joined
 }
 
-fn resumes(seen: &Observations, viewports: &[Viewport], earlier: &[Sighting], later: &[Sighting], others: &[Chain]) -> bool {
+fn resumes(
+    seen: &Observations,
+    viewports: &[Viewport],
+    earlier: &[Sighting],
+    later: &[Sighting],
+    others: &[Chain],
+) -> bool {
     let (last, next) = (&earlier[earlier.len() - 1], &later[0]);
     let gap = seconds_between(seen.until(last), seen.time(next));
     let moved = apart(&earlier[0], last) > 1.0;
@@ -38,12 +46,17 @@ fn resumes(seen: &Observations, viewports: &[Viewport], earlier: &[Sighting], la
         x.min(y).min(rect.width - x).min(rect.height - y) < 0.6 * s.diameter
     };
     let covered = |s: &Sighting| {
-        let spans = |other: &&Chain| other[0].tick <= last.tick && other[other.len() - 1].tick >= next.tick;
-        let then = others.iter().filter(spans).filter_map(|other| other.get(other.partition_point(|o| o.tick < s.tick)));
+        let spans =
+            |other: &&Chain| other[0].tick <= last.tick && other[other.len() - 1].tick >= next.tick;
+        let then = others
+            .iter()
+            .filter(spans)
+            .filter_map(|other| other.get(other.partition_point(|o| o.tick < s.tick)));
         then.into_iter().any(|other| apart(other, s) < 3.0)
     };
     let out_and_back = moved && at_edge(last) && at_edge(next) && apart(last, next) < 3.0;
     let unfaded = last.opacity >= FULL;
-    let only_fade = later.iter().all(|s| s.opacity < FADING) && apart(last, next) < 0.5 && gap < DROPPED;
+    let only_fade =
+        later.iter().all(|s| s.opacity < FADING) && apart(last, next) < 0.5 && gap < DROPPED;
     out_and_back || (unfaded && (only_fade || (covered(last) && covered(next))))
 }

@@ -87,16 +87,21 @@ impl Outline {
 
     /// The way from the centre to the touched point: none, unless the shape points as a hand does.
     pub fn tip(&self) -> Place {
-        let lopsided = (0..RAYS / 2).any(|ray| (self.radii[ray] - self.radii[ray + RAYS / 2]).abs() > 0.3 * self.diameter());
+        let lopsided = (0..RAYS / 2).any(|ray| {
+            (self.radii[ray] - self.radii[ray + RAYS / 2]).abs() > 0.3 * self.diameter()
+        });
         let rim = self.probes.iter().map(|ray| ray[RIM_PROBE]);
-        rim.min_by(|a, b| a[1].total_cmp(&b[1])).filter(|_| lopsided).unwrap_or_default()
+        rim.min_by(|a, b| a[1].total_cmp(&b[1]))
+            .filter(|_| lopsided)
+            .unwrap_or_default()
     }
 
     /// The median U and V under one probe of every ray, as differences from grey.
     pub fn read_colour(&self, chroma: &[Plane; 2], [x, y]: Place, probe: usize) -> [f32; 2] {
         chroma.each_ref().map(|plane| {
             let places = self.probes.iter().step_by(2).map(|ray| ray[probe]);
-            median(places.filter_map(|[dx, dy]| plane.sample((x + dx) / 2.0, (y + dy) / 2.0))).map_or(0.0, |value| value - 128.0)
+            median(places.filter_map(|[dx, dy]| plane.sample((x + dx) / 2.0, (y + dy) / 2.0)))
+                .map_or(0.0, |value| value - 128.0)
         })
     }
 
@@ -177,23 +182,35 @@ impl Sprite {
             });
             Self {
                 look,
-                outline: Outline::new([diameter / 2.0; RAYS]), paint, colour: [3.0, -1.0] }
+                outline: Outline::new([diameter / 2.0; RAYS]),
+                paint,
+                colour: [3.0, -1.0],
+            }
         })
     }
 
     /// The probe, clear of the rim, that the artwork covers most.
     pub fn colour_probe(&self) -> usize {
-        if self.paint[FIRST_RIM_PROBE].alpha > 2.0 * self.paint[1].alpha { FIRST_RIM_PROBE } else { 1 }
+        if self.paint[FIRST_RIM_PROBE].alpha > 2.0 * self.paint[1].alpha {
+            FIRST_RIM_PROBE
+        } else {
+            1
+        }
     }
 
     /// Whether the colour at `place` is one that the artwork could give at `opacity`.
     pub fn has_its_colour(&self, picture: &Yuv, place: Place, opacity: f32) -> bool {
         let probe = self.colour_probe();
-        let [inside, outside] = [probe, PROBES - 1].map(|probe| self.outline.read_colour(&picture.chroma, place, probe));
+        let [inside, outside] = [probe, PROBES - 1]
+            .map(|probe| self.outline.read_colour(&picture.chroma, place, probe));
         let showing = 1.0 - opacity * self.paint[probe].alpha;
         (0..2).all(|plane| {
             // What lies under it may be grey or the colour around it. Android's dot also lands on icons.
-            let slack = if self.look == Look::Learnt { 9.0 + 0.3 * self.colour[plane].abs() } else { 8.0 + 60.0 * showing };
+            let slack = if self.look == Look::Learnt {
+                9.0 + 0.3 * self.colour[plane].abs()
+            } else {
+                8.0 + 60.0 * showing
+            };
             let left = inside[plane] - opacity * self.colour[plane];
             let around = showing * outside[plane];
             (around.min(0.0) - slack..around.max(0.0) + slack).contains(&left)
@@ -208,6 +225,8 @@ impl Sprite {
         } else {
             FIRST_RIM_PROBE
         };
+        let around = |ray: usize| Some(picture[ray]?[PROBES - 1] - background?[ray]?[PROBES - 1]);
+        let tint = median((0..RAYS).filter_map(around));
         // For each ray, the sums of seen × expected, expected² and seen².
         let mut sums = Vec::with_capacity(RAYS);
         for (ray, now) in picture.iter().enumerate() {
@@ -216,9 +235,9 @@ impl Sprite {
             else {
                 continue;
             };
-            let tint = now[PROBES - 1] - under[PROBES - 1];
+            let tint = tint.unwrap_or(now[PROBES - 1]);
             let mut sum = [0.0; 3];
-            for probe in first..PROBES - 1 {
+            for probe in first..PROBES {
                 let under = (under[probe] + tint).clamp(0.0, 255.0);
                 let (seen, expected) = (
                     now[probe] - under,
@@ -239,14 +258,20 @@ impl Sprite {
         let agreement = |[both, expected, seen]: &[f32; 3]| {
             let signal = opacity * opacity * expected;
             let left = seen - 2.0 * opacity * both + signal;
-            let (faint, strong) = (1.25 * (1.0 - (left + MUTE / 10.0) / signal), 1.0 - (left - NOISE) / signal / MISFIT);
+            let (faint, strong) = (
+                1.25 * (1.0 - (left + MUTE / 10.0) / signal),
+                1.0 - (left - NOISE) / signal / MISFIT,
+            );
             faint.min(strong).clamp(0.0, 1.0)
         };
-        // The worst quarter is forgiven: text and lines cross the rim.
+        // The worst rays are forgiven: text and lines cross the rim.
         let mut rays: Vec<f32> = sums.iter().map(agreement).collect();
         rays.sort_by(|a, b| b.total_cmp(a));
-        let counted = (rays.len() * 3 / 4).max(RAYS / 2);
-        Fit { agreement: rays.iter().take(counted).sum::<f32>() / counted as f32, opacity }
+        let counted = (picture.iter().flatten().count() * 7 / 8).max(RAYS / 2);
+        Fit {
+            agreement: rays.iter().take(counted).sum::<f32>() / counted as f32,
+            opacity,
+        }
     }
 }
 

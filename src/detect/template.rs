@@ -28,19 +28,35 @@ pub struct TemplateFinder {
 impl TemplateFinder {
     /// Looks for Android's dot in all its looks and sizes, where that is safe: on a calm screen.
     pub fn any_android() -> Self {
-        let sprites: Vec<_> = (0..SIZES).flat_map(|step| Sprite::android(SMALLEST * SIZE_STEP.powi(step))).collect();
-        let ballots = sprites.iter().skip(3).step_by(9).map(|sprite| Ballot::new(&sprite.outline)).collect();
+        let sprites: Vec<_> = (0..SIZES)
+            .flat_map(|step| Sprite::android(SMALLEST * SIZE_STEP.powi(step)))
+            .collect();
+        let ballots = sprites
+            .iter()
+            .skip(3)
+            .step_by(9)
+            .map(|sprite| Ballot::new(&sprite.outline))
+            .collect();
         Self { sprites, ballots }
     }
 
     /// Looks for any of `sprites`, which share one outline.
     pub fn only(sprites: Vec<Sprite>) -> Self {
-        Self { ballots: sprites.iter().take(1).map(|sprite| Ballot::new(&sprite.outline)).collect(), sprites }
+        Self {
+            ballots: sprites
+                .iter()
+                .take(1)
+                .map(|sprite| Ballot::new(&sprite.outline))
+                .collect(),
+            sprites,
+        }
     }
 
     /// The way from a sprite's centre to the touched point.
     fn tip(&self) -> Place {
-        self.sprites.first().map_or([0.0; 2], |sprite| sprite.outline.tip())
+        self.sprites
+            .first()
+            .map_or([0.0; 2], |sprite| sprite.outline.tip())
     }
 
     /// The mark of the sprite that fits best near `place`.
@@ -80,28 +96,44 @@ impl TemplateFinder {
             best
         };
         let sprite = &self.sprites[index];
-        trial.mark(sprite).filter(|mark| sprite.has_its_colour(&view.now.image, trial.place, mark.opacity))
+        trial
+            .mark(sprite)
+            .filter(|mark| sprite.has_its_colour(&view.now.image, trial.place, mark.opacity))
     }
 }
 
 impl Finder for TemplateFinder {
     fn reach(&self) -> f32 {
-        self.sprites.get(self.sprites.len() / 2).map_or(0.0, |sprite| sprite.outline.diameter() / 2.0)
+        self.sprites
+            .get(self.sprites.len() / 2)
+            .map_or(0.0, |sprite| sprite.outline.diameter() / 2.0)
     }
 
     fn propose(&mut self, view: View<'_>, area: Area) -> Result<Vec<(f32, Place)>, ModelError> {
         if self.ballots.is_empty() || (self.ballots.len() > 1 && view.now.changed() > CALM) {
             return Ok(Vec::new());
         }
-        let (edges, [dx, dy]) = (changed_edges(&view.now.image.luma, &view.previous.image.luma, area), self.tip());
-        let elected = self.ballots.iter().flat_map(|ballot| ballot.count(&edges, area));
-        let coloured = elected.filter(|(_, place)| self.sprites[0].has_its_colour(&view.now.image, *place, 1.0));
-        Ok(coloured.map(|(rank, [x, y])| (rank, [x + dx, y + dy])).collect())
+        let (edges, [dx, dy]) = (
+            changed_edges(&view.now.image.luma, &view.previous.image.luma, area),
+            self.tip(),
+        );
+        let elected = self
+            .ballots
+            .iter()
+            .flat_map(|ballot| ballot.count(&edges, area));
+        let coloured = elected
+            .filter(|(_, place)| self.sprites[0].has_its_colour(&view.now.image, *place, 1.0));
+        Ok(coloured
+            .map(|(rank, [x, y])| (rank, [x + dx, y + dy]))
+            .collect())
     }
 
     fn judge(&mut self, view: View<'_>, places: &[Place]) -> Result<Vec<Mark>, ModelError> {
         let [dx, dy] = self.tip();
-        Ok(places.iter().filter_map(|[x, y]| self.best_at(view, [x - dx, y - dy])).collect())
+        Ok(places
+            .iter()
+            .filter_map(|[x, y]| self.best_at(view, [x - dx, y - dy]))
+            .collect())
     }
 }
 
@@ -116,7 +148,11 @@ struct Trial {
 impl Trial {
     fn new(sprite: &Sprite, view: View<'_>, place: Place) -> Self {
         // A learnt look's strength is known only for the backgrounds that it was learnt on.
-        let strongest = if sprite.look == Look::Learnt { 1.4 } else { 1.18 };
+        let strongest = if sprite.look == Look::Learnt {
+            1.4
+        } else {
+            1.18
+        };
         let picture = sprite.outline.read(&view.now.image.luma, place);
         let fit = |background| {
             Some(sprite.fit(&picture, background))
@@ -155,11 +191,22 @@ impl Trial {
             .iter()
             .chain([&self.over_even])
             .filter(|fit| fit.agreement >= OVER_FRAME[0]);
-        let full = if sprite.look == Look::Learnt { 0.8 } else {
+        let full = if sprite.look == Look::Learnt {
+            0.8
+        } else {
             0.95
         };
         let opacity = (fits.map(|fit| fit.opacity).fold(0.0, f32::max) / full).min(1.0);
         let (diameter, [dx, dy]) = (sprite.outline.diameter(), sprite.outline.tip());
-        Some(Mark { look: sprite.look, place: [self.place[0] + dx, self.place[1] + dy], score, opacity, diameter }.on_hotspot())
+        Some(
+            Mark {
+                look: sprite.look,
+                place: [self.place[0] + dx, self.place[1] + dy],
+                score,
+                opacity,
+                diameter,
+            }
+            .on_hotspot(),
+        )
     }
 }

@@ -82,11 +82,8 @@ pub fn regions(cells: &Plane, least: u8) -> Vec<Region> {
             };
             let around = here.grown(1, cells);
             for y in around.top..around.bottom {
-                for at in y * cells.width + around.left..y * cells.width + around.right {
-                    if std::mem::take(&mut unseen[at]) >= least {
-                        stack.push(at);
-                    }
-                }
+                let row = y * cells.width + around.left..y * cells.width + around.right;
+                stack.extend(row.filter(|&at| std::mem::take(&mut unseen[at]) >= least));
             }
         }
         found.push(region);
