@@ -1,4 +1,19 @@
 //! Turns a phone screen recording into an editable script and replays it on any device.
+//!
+//! ```
+//! use std::path::Path;
+//!
+//! use reenact::convert::{Conversion, Detector, analyze};
+//!
+//! let video = Path::new("testdata/videos/demo.mp4");
+//! let analysis = analyze(video, Detector::Auto, &|_done, _length| {})?;
+//! assert_eq!(analysis.gestures[0].kind, reenact::gesture::Kind::Tap);
+//! println!("{}", Conversion::new(&analysis).script.to_yaml());
+//! # Ok::<(), reenact::convert::DetectError>(())
+//! ```
+//!
+//! Start at [`convert`] to read a recording, [`script`] to load or build a script, and [`replay`]
+//! to run one on a [`device`]. `examples/reproduce.rs` does all three. The library never prints.
 
 #![deny(missing_docs)]
 

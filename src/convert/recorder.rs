@@ -1,74 +1,104 @@
 //! Tells the reporter's touches on the screen recorder's own controls from those on the app.
 
-use super::Analysis;
+use super::{Analysis, Indicator};
 use crate::geometry::seconds_between;
-use crate::gesture::{Gesture, Kind};
+use crate::gesture::{Gesture, Kind, Sample};
 
-/// The recording ends within this many seconds of the tap that stops it.
-const STOPS_WITHIN: f32 = 1.5;
+/// The recording ends within this many seconds of Stop in the shade, and of a tap on a bubble.
+const SHADE_STOPS_WITHIN: f32 = 1.5;
+const BUBBLE_STOPS_WITHIN: f32 = 0.6;
+/// A video that ends this soon after a lift ends before the dot has faded, so that tap ended it.
+const CUT_OFF: f32 = 0.15;
 /// The longest pause, in seconds, between the touches that bring up the Stop button and press it.
 const LONGEST_PAUSE: f32 = 4.0;
 /// A floating bubble clings this close to the screen's side, and its menu opens this close to it.
 const BUBBLE_DP: f32 = 32.0;
 const MENU_DP: f32 = 130.0;
-/// The notification shade is pulled from this close to the top.
+/// The notification shade is pulled from this close to the top. Bubbles keep below the app bar.
 const STATUS_BAR_DP: f32 = 48.0;
+const APP_BAR_DP: f32 = 110.0;
+/// A change of this share of the picture is the app's answer.
+const ANSWER: f32 = 0.03;
 
-/// Sets `on_recorder` on the gestures that stop the recording, and on the ones that lead to that.
+/// Sets `on_recorder` on the gestures that stop the recording, and on opening taps on its bubble.
 pub fn mark_controls(analysis: &mut Analysis) {
-    let first = analysis.gestures.len() - closing_gestures(analysis);
-    for gesture in &mut analysis.gestures[first..] {
-        gesture.on_recorder = true;
+    let (app, closing) = analysis
+        .gestures
+        .split_at(analysis.gestures.len() - closing_gestures(analysis));
+    let bubble = closing.iter().find(|gesture| at_side(analysis, gesture));
+    let on_bubble = |gesture: &&Gesture| {
+        at_side(analysis, gesture)
+            && bubble.is_some_and(|bubble| dp_between(gesture, bubble) < BUBBLE_DP)
+    };
+    let on_app = app.iter().take_while(on_bubble).count()..app.len();
+    for (index, gesture) in analysis.gestures.iter_mut().enumerate() {
+        gesture.on_recorder = !on_app.contains(&index);
     }
 }
 
-/// How many gestures at the end work the recorder.
+/// How many gestures at the end work the recorder. When in doubt none: the last may be the bug's.
 fn closing_gestures(analysis: &Analysis) -> usize {
-    let Some((stop, before)) = analysis.gestures.split_last() else {
+    let (seen, Some((stop, before))) = (&analysis.seen, analysis.gestures.split_last()) else {
         return 0;
     };
+    let left = seconds_between(stop.end(), seen.length);
     if stop.kind != Kind::Tap
-        || stop.inferred()
-        || seconds_between(stop.end(), analysis.seen.length) > STOPS_WITHIN
+        || analysis.indicator != Indicator::Dot
+        || seen.broke_off.is_some()
+        || left > SHADE_STOPS_WITHIN
     {
         return 0;
     }
-    let place = |gesture: &Gesture, point| {
-        let viewport = analysis.viewport(gesture.down().at);
-        let (on_screen, [width, height]) = (
-            viewport.locate(point),
-            viewport.size().map(|px| px / gesture.px_per_dp),
-        );
-        [
-            on_screen.x.min(1.0 - on_screen.x) * width,
-            on_screen.y * height,
-        ]
-    };
-    let pulls_down = |gesture: &Gesture| {
-        let [from, to] =
-            [gesture.down(), gesture.fingers[0].up()].map(|sample| place(gesture, sample.point)[1]);
-        (gesture.kind != Kind::Tap && to > from + STATUS_BAR_DP).then_some(from)
-    };
     let mut next = stop;
     for (count, gesture) in before.iter().rev().take(3).enumerate() {
+        let [from, to] = [gesture.down(), gesture.fingers[0].up()]
+            .map(|sample| place(analysis, gesture, sample)[1]);
         if seconds_between(gesture.end(), next.down().at) > LONGEST_PAUSE {
             break;
-        }
-        let near_stop = gesture.down().point.distance(stop.down().point) / gesture.px_per_dp;
-        let bubble = gesture.kind == Kind::Tap
-            && place(gesture, gesture.down().point)[0] < BUBBLE_DP
-            && (BUBBLE_DP / 2.0..MENU_DP).contains(&near_stop);
-        match pulls_down(gesture) {
-            Some(from) if from < STATUS_BAR_DP => return count + 2,
-            Some(_) => next = gesture,
-            None if bubble && count == 0 && cut_off(analysis, stop) => return 2,
-            None => break,
+        } else if to > from + STATUS_BAR_DP && from < STATUS_BAR_DP {
+            return count + 2;
+        } else if to > from + STATUS_BAR_DP {
+            next = gesture;
+        } else if count == 0
+            && left < CUT_OFF
+            && at_side(analysis, gesture)
+            && dp_between(gesture, stop) < MENU_DP
+        {
+            return 2;
+        } else {
+            break;
         }
     }
-    usize::from(cut_off(analysis, stop))
+    let answered = seen
+        .ticks
+        .iter()
+        .rev()
+        .take_while(|tick| tick.at >= stop.down().at)
+        .any(|tick| tick.changed > ANSWER);
+    usize::from(
+        left < CUT_OFF || (left < BUBBLE_STOPS_WITHIN && at_side(analysis, stop) && !answered),
+    )
 }
 
-/// Whether the video ends before the tap's dot has faded, so that the tap itself ended it.
-fn cut_off(analysis: &Analysis, tap: &Gesture) -> bool {
-    analysis.seen.broke_off.is_none() && seconds_between(tap.end(), analysis.seen.length) < 0.17
+/// A sample's distance in dp from the nearer side of the screen, from its top and from its bottom.
+fn place(analysis: &Analysis, gesture: &Gesture, sample: Sample) -> [f32; 3] {
+    let viewport = analysis.viewport(gesture.down().at);
+    let (point, [width, height]) = (
+        viewport.locate(sample.point),
+        viewport.size().map(|px| px / gesture.px_per_dp),
+    );
+    [
+        point.x.min(1.0 - point.x) * width,
+        point.y * height,
+        (1.0 - point.y) * height,
+    ]
+}
+
+fn at_side(analysis: &Analysis, gesture: &Gesture) -> bool {
+    let [side, top, bottom] = place(analysis, gesture, gesture.down());
+    gesture.kind == Kind::Tap && side < BUBBLE_DP && top.min(bottom) > APP_BAR_DP
+}
+
+fn dp_between(a: &Gesture, b: &Gesture) -> f32 {
+    a.down().point.distance(b.down().point) / a.px_per_dp
 }

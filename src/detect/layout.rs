@@ -16,7 +16,7 @@ const LEAST_STAY: Duration = Duration::from_millis(600);
 const NEW_SCREEN: f32 = 0.3;
 const CALM: f32 = 0.03;
 /// By how much the compass must prefer sideways to upright, or upright to sideways.
-const TURNED: f32 = 1.0;
+const TURNED: f32 = 1.5;
 const UPRIGHT: f32 = 0.3;
 
 /// From when, the size of the picture, the screen between black bars, and the content's turn.
@@ -33,6 +33,8 @@ pub struct Layout {
     stays: Vec<Stay>,
     /// Tells which way up text is; loaded when first needed. Without it, content counts as upright.
     compass: Option<Option<Network>>,
+    /// Some screens read as sideways, so only a change from upright counts as a turn.
+    seen_upright: bool,
     /// For each block, whether it changed since the compass was last read; and when that began.
     stirred: Vec<bool>,
     upheaval: Option<(Duration, f32)>,
@@ -45,6 +47,7 @@ impl Layout {
         Self {
             stays: Vec::new(),
             compass: with_compass.then_some(None),
+            seen_upright: false,
             stirred: Vec::new(),
             upheaval: None,
             surround: None,
@@ -81,8 +84,13 @@ impl Layout {
             if self.stirred.iter().filter(|&&stirred| stirred).count() as f32
                 >= NEW_SCREEN * self.stirred.len() as f32
             {
+                // A real turn takes the status bar from the top to a side, or back.
+                let top = &self.stirred[..shot.change.width];
+                let turn = match 5 * top.iter().filter(|&&stirred| stirred).count() >= top.len() {
+                    true => self.read_compass(shot, stay.turn)?,
+                    false => stay.turn,
+                };
                 self.stirred.fill(false);
-                let turn = self.read_compass(shot, stay.turn)?;
                 if turn != stay.turn {
                     (stay.turn, stay.since) = (
                         turn,
@@ -127,9 +135,11 @@ impl Layout {
         } else {
             Rotation::R270
         };
-        Ok(match vote(sideways) - vote(Rotation::R0) {
-            lead if lead > TURNED && !before.is_sideways() => sideways,
-            lead if lead < -UPRIGHT => Rotation::R0,
+        let lead = vote(sideways) - vote(Rotation::R0);
+        self.seen_upright |= lead < -UPRIGHT;
+        Ok(match lead {
+            _ if lead > TURNED && self.seen_upright && !before.is_sideways() => sideways,
+            _ if lead < -UPRIGHT => Rotation::R0,
             _ => before,
         })
     }

@@ -182,3 +182,53 @@ fn classify(px_per_dp: f32, fingers: Vec<TouchTrack>) -> Gesture {
         on_recorder: false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::VideoPoint;
+
+    /// A track through milliseconds and dp, in a video of `scale` pixels a dp.
+    fn track(path: &[(u64, f32, f32)], scale: f32) -> TouchTrack {
+        let sample = |&(ms, x, y): &(u64, f32, f32)| Sample {
+            at: Duration::from_millis(ms),
+            point: VideoPoint {
+                x: x * scale,
+                y: y * scale,
+            },
+        };
+        TouchTrack::exact(path.iter().map(sample).collect())
+    }
+
+    #[test]
+    fn kinds_depend_on_dp_and_seconds_not_on_the_resolution() {
+        let paths: [&[(u64, f32, f32)]; 8] = [
+            &[(0, 50.0, 50.0), (80, 55.0, 53.0)],
+            &[(60, 90.0, 50.0), (150, 90.0, 50.0)],
+            &[(1000, 50.0, 50.0), (1600, 52.0, 50.0)],
+            &[(2000, 50.0, 50.0), (2050, 50.0, 120.0), (2100, 50.0, 200.0)],
+            &[
+                (3000, 50.0, 50.0),
+                (3600, 50.0, 51.0),
+                (3800, 50.0, 200.0),
+                (3950, 50.0, 200.0),
+            ],
+            &[(5000, 100.0, 100.0), (5300, 20.0, 100.0)],
+            &[(5040, 140.0, 100.0), (5310, 220.0, 100.0)],
+            &[(6000, 50.0, 50.0), (6001, 50.0, 50.0)],
+        ];
+        let mut rng = fastrand::Rng::with_seed(3);
+        for _ in 0..50 {
+            let scale = 0.3 + 4.0 * rng.f32();
+            let mut tracks = paths.map(|path| track(path, scale)).to_vec();
+            rng.shuffle(&mut tracks);
+            let gestures = classify_gestures(tracks, |_| scale);
+            let kinds: Vec<Kind> = gestures.iter().map(|gesture| gesture.kind).collect();
+            use Kind::*;
+            assert_eq!(kinds, [Tap, Tap, LongPress, Swipe, Drag, Multi, Tap]);
+            let speed =
+                |index: usize| release_speed(&gestures[index].fingers[0], scale).map(f32::round);
+            assert_eq!((speed(3), speed(4)), (Some(1400.0), None));
+        }
+    }
+}

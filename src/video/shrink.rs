@@ -7,7 +7,7 @@ use ffmpeg_next::frame;
 use multiversion::multiversion;
 
 use super::frame::is_full_range;
-use super::resample::{Resampler, Rows};
+use super::resample::{Levels, Resampler, Rows};
 use super::{Frame, Painter, VideoError};
 use crate::geometry::Rotation;
 use crate::picture::Yuv;
@@ -78,11 +78,13 @@ impl Shrinker {
         let (small, luma, chroma) = self.small.get_or_insert_with(|| {
             self.changed.fill(0..from[0]);
             let small = Yuv::black(width, height);
-            let levels = |zero: f32, to: f32, span: f32| {
-                std::array::from_fn(|level| match is_full_range(pixels) {
-                    true => level as u8,
-                    false => (to + (level as f32 - zero) * 255.0 / span).round() as u8,
-                })
+            let levels = |from: f32, to: f32, span: f32| match is_full_range(pixels) {
+                true => Levels::SAME,
+                false => Levels {
+                    from,
+                    gain: 255.0 / span,
+                    to,
+                },
             };
             let luma = Resampler::new(from, &small.luma, levels(16.0, 0.0, 219.0));
             let half = from.map(|side| side.div_ceil(2));

@@ -56,31 +56,38 @@ fn profiles(plane: &Plane, area: Area) -> [Vec<u8>; 2] {
 /// The share of the difference that the best shift leaves, and that shift.
 fn best_shift(old: &[u8], new: &[u8]) -> Option<(f32, f32)> {
     let length = (new.len() / LANES) as isize;
-    let cost = |shift: isize| {
+    let unshifted = difference(old, new, u32::MAX) as f32 / length as f32;
+    let (mut least, mut best) = (LEFT_OVER * unshifted, None);
+    for shift in (1..=length / 2).flat_map(|by| [by, -by]) {
+        // Lists repeat, so of shifts that fit alike the smaller is likelier.
+        let weight = (1.0 + shift.abs() as f32 / length as f32) / (length - shift.abs()) as f32;
         let skip = |steps: isize| steps.max(0) as usize * LANES;
-        difference(&old[skip(-shift)..], &new[skip(shift)..]) as f32 / (length - shift.abs()) as f32
-    };
-    // Lists repeat, so of shifts that fit alike the smaller is likelier.
-    let shifts = (-length / 2..=length / 2).map(|shift| {
-        (
-            cost(shift) * (1.0 + shift.abs() as f32 / length as f32),
-            shift,
-        )
-    });
-    let (least, shift) = shifts.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    let left = least / cost(0).max(1.0);
-    (shift != 0 && left < LEFT_OVER).then_some((left, shift as f32))
+        let cost = weight
+            * difference(
+                &old[skip(-shift)..],
+                &new[skip(shift)..],
+                (least / weight) as u32,
+            ) as f32;
+        if cost < least {
+            (least, best) = (cost, Some((cost / unshifted, shift as f32)));
+        }
+    }
+    best
 }
 
+/// The sum of absolute differences, in whole vectors. It stops once that is over `enough`.
 #[multiversion(targets("x86_64+avx2"))]
-fn difference(a: &[u8], b: &[u8]) -> u32 {
-    let pairs = a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0);
-    pairs
-        .map(|(a, b)| {
-            a.iter()
-                .zip(b)
-                .map(|(a, b)| u32::from(a.abs_diff(*b)))
-                .sum::<u32>()
-        })
-        .sum()
+fn difference(a: &[u8], b: &[u8], enough: u32) -> u32 {
+    let mut total = 0;
+    for (a, b) in a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0) {
+        let mut sum = 0_u16;
+        for lane in 0..32 {
+            sum += u16::from(a[lane].abs_diff(b[lane]));
+        }
+        total += u32::from(sum);
+        if total > enough {
+            break;
+        }
+    }
+    total
 }

@@ -12,6 +12,10 @@ const EDGE: u8 = 16;
 const CHANGE: u8 = 40;
 /// The share of a side that must be an edge.
 const STRAIGHT: f32 = 0.7;
+/// Bounds the search on a picture full of stripes.
+const MOST_SIDES: usize = 96;
+/// A screen's rounded corner takes up to one part in this many of its width.
+const CORNER: usize = 7;
 /// A bezel is no brighter than this.
 const BEZEL: u8 = 70;
 /// Long side over short side of the usual screens and emulator skins.
@@ -116,7 +120,7 @@ impl Surround {
         let sides: Vec<usize> = (2..whole.right - 1)
             .filter(long)
             .filter(sharpest)
-            .take(24)
+            .take(MOST_SIDES)
             .collect();
         let pairs = sides.iter().flat_map(|left| {
             sides
@@ -156,7 +160,7 @@ impl Surround {
                 best = (run.0, run.1..y + 1);
             }
         }
-        let (rows, corner) = (best.1, (right - left) / 7);
+        let (rows, corner) = (best.1, (right - left) / CORNER);
         let across = |y: &usize| {
             [0, self.darkest.height].contains(y)
                 || self.line(*y, left + corner..right - corner) >= STRAIGHT
@@ -166,6 +170,21 @@ impl Surround {
             .find(across)?;
         let bottom = (rows.end.saturating_sub(1)..=(rows.end + corner).min(self.darkest.height))
             .find(across)?;
+        // Compression rings beside an edge, so the first line met may be an echo of the one beyond it.
+        let strength = |y: &usize| match [0, self.darkest.height].contains(y) {
+            true => 0,
+            false => (left..right)
+                .map(|x| usize::from(self.edge(y * self.darkest.width + x, self.darkest.width)))
+                .sum(),
+        };
+        let top = (top.saturating_sub(3)..=top)
+            .max_by_key(strength)
+            .filter(|_| top > 0)
+            .unwrap_or(0);
+        let last = self.darkest.height;
+        let bottom = (bottom..=last.min(bottom + 3))
+            .max_by_key(strength)
+            .unwrap_or(last);
         (best.0 as f32 >= (3.0 * STRAIGHT - 1.0) * rows.len() as f32 && top < bottom).then_some(
             Area {
                 left,
@@ -178,9 +197,10 @@ impl Surround {
 
     fn has_bezel(&self, area: Area) -> bool {
         let (outer, plane) = (area.grown(2, &self.brightest), &self.brightest);
-        let sides = (area.top..area.bottom)
+        let corner = area.width() / CORNER;
+        let sides = (area.top + corner..area.bottom - corner)
             .flat_map(|y| [plane.row(y)[outer.left], plane.row(y)[outer.right - 1]]);
-        let ends = (area.left..area.right)
+        let ends = (area.left + corner..area.right - corner)
             .flat_map(|x| [plane.row(outer.top)[x], plane.row(outer.bottom - 1)[x]]);
         sides.chain(ends).filter(|&pixel| pixel > BEZEL).count() < area.width() / 10
     }
@@ -202,7 +222,7 @@ impl Surround {
             bottom: area.top + bar - 1,
             ..area
         }) < area.width();
-        (still && misfit(area.height() - bar) < 0.008 && misfit(area.height()) > 0.015).then_some(
+        (still && misfit(area.height() - bar) < 0.012 && misfit(area.height()) > 0.015).then_some(
             Area {
                 top: area.top + bar,
                 ..area
