@@ -17,7 +17,9 @@ Gesture = dict[str, Any]
 
 def is_right(truth: Gesture, guess: Gesture, px_per_dp: float) -> bool:
     """Whether `guess` stands for the gesture `truth`."""
-    first, last = (complex(guess["fingers"][0][i]["x"], guess["fingers"][0][i]["y"]) for i in (0, -1))
+    first, last = (
+        complex(guess["fingers"][0][i]["x"], guess["fingers"][0][i]["y"]) for i in (0, -1)
+    )
     if guess["kind"] != truth["kind"] or abs(guess["start"] - truth["start"]) > 0.25:
         return False
     if truth["kind"] == "swipe":

@@ -145,8 +145,8 @@ def cursor(rng: Random) -> Floats:
         shadow = cv2.GaussianBlur(np.roll(body, (3, 2), (0, 1)), (0, 0), 2)
         paint(sprite, np.asarray(shadow, np.float32) / np.float32(255), (0, 0, 0), 0.35)
     fill = 1.0 if hand or rng.random() < 0.6 else rng.uniform(0, 0.25)
-    paint(sprite, body / np.float32(255), (fill, fill, fill))
-    paint(sprite, edge / np.float32(255), (0, 0, 0) if fill == 1 else (1, 1, 1))
+    paint(sprite, np.divide(body, 255, dtype=np.float32), (fill, fill, fill))
+    paint(sprite, np.divide(edge, 255, dtype=np.float32), (0, 0, 0) if fill == 1 else (1, 1, 1))
     return sprite
 
 

@@ -15,7 +15,7 @@ type Unit = f32;
 const REST_REACH: Unit = 1.6;
 const REST_TIME: f32 = 0.09;
 /// The app answers a click within this many seconds, by when the cursor may have left.
-const LAG: f32 = 0.4;
+const LAG: f32 = 0.3;
 /// A change follows no other when the screen was calm for this many seconds.
 const CALM: f32 = 0.16;
 /// People click soon after the cursor arrives. Later, only feedback under it shows a click.
@@ -23,6 +23,10 @@ const PROMPT: f32 = 1.3;
 /// The least changed area, in square units, under the cursor and away from it.
 const LEAST_NEAR: f32 = 12.0;
 const LEAST_FAR: f32 = 60.0;
+/// The largest pressed widget, in square units.
+const LARGEST_TINT: f32 = 2500.0;
+/// Content keeps moving this many seconds after a drag.
+const COAST: f32 = 0.7;
 /// How long a click is taken to last.
 const CLICK: f32 = 0.1;
 /// The least distance that the cursor, and the content with it, move in a drag.
@@ -226,59 +230,99 @@ impl Scene<'_> {
     }
 
     fn clicks(&self, rests: &[Rest], drags: &[TouchTrack]) -> Vec<TouchTrack> {
-        let (mut clicks, square) = (Vec::<TouchTrack>::new(), self.unit.powi(2));
+        let mut clicks = Vec::<TouchTrack>::new();
         for reaction in self.reactions {
             let at = reaction.at;
-            let Some(rest) = rests[..rests.partition_point(|rest| rest.from <= at)].last() else {
+            // A pause on the way out of a rest is no rest of its own.
+            let settled =
+                |rest: &&Rest| seconds_between(rest.from, at.min(rest.until)) >= REST_TIME;
+            let begun = rests[..rests.partition_point(|rest| rest.from <= at)]
+                .iter()
+                .rev();
+            let Some(rest) = begun.take(2).find(settled) else {
                 continue;
             };
+            let landed = &drags[..drags.partition_point(|drag| drag.down().at <= shifted(at, 0.1))];
+            if seconds_between(rest.until, at) > LAG
+                || landed
+                    .last()
+                    .is_some_and(|drag| at < shifted(drag.up().at, COAST))
+            {
+                continue;
+            }
             let down =
                 shifted(at, -0.05).clamp(rest.from, shifted(rest.until, -0.03).max(rest.from));
             let point = self.tip(down);
-            let earlier = self.between(shifted(at, -CALM), at);
-            let stirring = earlier
-                .iter()
-                .map(|reaction| reaction.area)
-                .fold(0.0, f32::max);
-            let feedback = self
-                .near(reaction, point)
-                .filter(|_| earlier.iter().all(|r| self.near(r, point).is_none()));
-            let answer = reaction.area >= LEAST_FAR * square
-                && stirring < (LEAST_FAR * square).max(reaction.area / 20.0);
-            let dragged = drags.iter().any(|drag| {
-                (drag.down().at..shifted(drag.up().at, LAG)).contains(&shifted(at, 0.2))
-                    || (drag.down().at..shifted(drag.up().at, LAG)).contains(&at)
-            });
-            if seconds_between(rest.until, at) > LAG || dragged || (feedback.is_none() && !answer) {
-                continue;
-            }
-            let tint = feedback.filter(|blot| {
-                blot.evenness > 0.8
-                    && blot.area() < 2500.0 * square
-                    && blot.area() > reaction.area / 2.0
-            });
-            let previous = clicks
+            let since = clicks
                 .last()
-                .map(|click| (click.up().at, click.down().point));
-            let since = previous.map_or(f32::MAX, |(up, _)| seconds_between(up, at));
-            let again =
-                previous.is_some_and(|(_, place)| place.distance(point) < REST_REACH * self.unit);
-            let prompt = seconds_between(rest.from, at) < PROMPT;
-            let is_click = match tint {
-                Some(_) => since > if again { 0.8 } else { 0.25 },
-                None => prompt && !again && since > 0.4,
+                .map_or(f32::MAX, |click| seconds_between(click.up().at, at));
+            let again = clicks
+                .last()
+                .is_some_and(|click| click.down().at >= rest.from);
+            let (up, confidence) = match self.tint(reaction, point) {
+                Some(tint)
+                    if since > 0.3 && !(again && self.undoes(tint, point, clicks.last())) =>
+                {
+                    (self.held_until(at, rest, point, tint), 0.9)
+                }
+                None if !again && since > 0.45 && self.answers(reaction, rest, point) => {
+                    (None, 0.7)
+                }
+                _ => continue,
             };
-            if is_click {
-                let up = tint
-                    .and_then(|tint| self.held_until(at, rest, point, tint))
-                    .unwrap_or(shifted(down, CLICK));
-                clicks.push(track(
-                    vec![Sample { at: down, point }, Sample { at: up, point }],
-                    if tint.is_some() { 0.9 } else { 0.7 },
-                ));
-            }
+            let samples = [down, up.unwrap_or(shifted(down, CLICK))].map(|at| Sample { at, point });
+            clicks.push(track(samples.into(), confidence));
         }
         clicks
+    }
+
+    /// The ripple or pressed state that begins under `point`.
+    fn tint(&self, reaction: &Reaction, point: VideoPoint) -> Option<Blot> {
+        let blot = self.near(reaction, point)?;
+        let earlier = self.between(shifted(reaction.at, -CALM), reaction.at);
+
+        let calm = earlier.iter().all(|r| self.near(r, point).is_none());
+        let tinted = blot.evenness > 0.8
+            && blot.area() < LARGEST_TINT * self.unit.powi(2)
+            && blot.area() > reaction.area / 2.0;
+        (tinted && calm).then_some(blot)
+    }
+
+    /// Whether `tint` is the feedback to `click` going away.
+    fn undoes(&self, tint: Blot, point: VideoPoint, click: Option<&TouchTrack>) -> bool {
+        let since = click.map_or(&[][..], |click| {
+            self.between(click.down().at, shifted(click.down().at, 0.5))
+        });
+        since
+            .iter()
+            .find_map(|reaction| self.near(reaction, point))
+            .is_none_or(|first| first.tone * tint.tone < 0.0)
+    }
+
+    /// Whether a change without feedback answers a click: the cursor came to rest on a calm
+    /// screen shortly before, as it does when someone has seen what they want and goes for it.
+    fn answers(&self, reaction: &Reaction, rest: &Rest, point: VideoPoint) -> bool {
+        let square = self.unit.powi(2);
+        let near = self.near(reaction, point).is_some();
+        let stirring = self
+            .between(shifted(reaction.at, -2.0 * CALM), reaction.at)
+            .iter()
+            .map(|r| r.area)
+            .fold(0.0, f32::max);
+        let waited = seconds_between(rest.from, reaction.at);
+        let stayed = seconds_between(rest.from, rest.until.min(reaction.at));
+        (near || reaction.area >= LEAST_FAR * square)
+            && stirring
+                < (LEAST_FAR * square)
+                    .max(reaction.area / 12.0)
+                    .min(reaction.area / 2.0)
+            && stayed
+                > if rest.until < reaction.at {
+                    2.0 * REST_TIME
+                } else {
+                    REST_TIME
+                }
+            && waited < if near { 2.0 * PROMPT } else { PROMPT }
     }
 
     /// The end of a long press: the tint that came at `at` stays on until the app answers elsewhere.
@@ -300,7 +344,7 @@ impl Scene<'_> {
                 .sum::<f32>();
             elsewhere > 2.0 * LEAST_FAR * square
                 || near.is_some_and(|blot| {
-                    blot.tone * tint.tone < 0.0 || blot.area() > 2500.0 * square
+                    blot.tone * tint.tone < 0.0 || blot.area() > LARGEST_TINT * square
                 })
         };
         let end = self

@@ -85,6 +85,9 @@ fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32>
     }
     let (step, missed) = (apart(last, next), (next.tick - last.tick - 1) as f32);
     let doubt = 0.3 * missed + (1.0 - last.score) + (1.0 - next.score) + 3.0 * (resized - 1.0);
+    // A frame that stayed up for seconds still gave way within one refresh.
+    let since = |a, b| seconds_between(seen.time(a), seen.time(b)).clamp(0.016, 0.25);
+    let elapsed = since(last, next);
     // A dot that lands on a look-alike starts its own chain.
     let dim = |s: &Sighting| s.score < SURE;
     if next.score > 0.95 && chain.len() > 3 && chain.iter().rev().take(30).all(dim) {
@@ -102,12 +105,12 @@ fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32>
             true => last.opacity < FADING && next.opacity > (faintest + RELIT / 2.0).max(0.95),
             false => last.opacity < FULL && next.opacity > (faintest + RELIT).max(FULL),
         };
-        return (!relit).then_some(step + 0.2 * doubt + 0.5 * (1.0 - last.opacity));
+        // A moving dot leaves a trace in a compressed video, far fainter than a fade's first frame.
+        let too_sudden = (last.opacity - next.opacity - elapsed / 0.2 - 0.15).max(0.0);
+        return (!relit)
+            .then_some(step + 0.6 * doubt + 0.5 * (1.0 - last.opacity) + 3.0 * too_sudden);
     }
 
-    // A frame that stayed up for seconds still gave way within one refresh.
-    let since = |a, b| seconds_between(seen.time(a), seen.time(b)).clamp(0.016, 0.25);
-    let elapsed = since(last, next);
     let moving = chain
         .iter()
         .rev()

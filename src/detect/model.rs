@@ -17,7 +17,7 @@ const LEAST_LOGIT: f32 = -1.8;
 const LEAST_SCORE: f32 = 0.15;
 
 /// Taken off the judge's logits: a video holds far more look-alikes for each dot than training does.
-const SCEPTICISM: f32 = 2.5;
+const SCEPTICISM: f32 = 0.5;
 
 pub struct ModelFinder {
     scanner: Network,
