@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use super::finder::Look;
-use super::observe::{Observations, Sighting};
+use super::observe::Observations;
 use super::reaction::{Blot, Reaction};
 use super::track::{Sample, TouchTrack};
 use crate::geometry::{VideoPoint, Viewport, seconds_between, shifted};
@@ -29,49 +28,10 @@ const LARGEST_TINT: f32 = 2500.0;
 const COAST: f32 = 0.7;
 /// How long a click is taken to last.
 const CLICK: f32 = 0.1;
+/// A stroke ends when the cursor does not move for this many seconds.
+const PAUSE: f32 = 0.22;
 /// The least distance that the cursor, and the content with it, move in a drag.
 const LEAST_DRAG: Unit = 8.0;
-
-/// The cursor's tip at each frame where it moved; `None` when the video shows no cursor.
-pub fn cursor_path(seen: &Observations) -> Option<Vec<Sample>> {
-    let (mut path, mut alone) = (Vec::<Sample>::new(), 0);
-    let mut before: &[Sighting] = &[];
-    for frame in seen.sightings.chunk_by(|a, b| a.tick == b.tick) {
-        // An icon that looks like a cursor stands still, so one that has just moved comes first.
-        let merit = |s: &&Sighting| {
-            let stood = before.iter().any(|old| {
-                old.look == Look::Cursor && old.point.distance(s.point) < 0.15 * s.diameter
-            });
-            let followed = path
-                .last()
-                .is_some_and(|last| last.point.distance(s.point) < 0.15 * s.diameter);
-            s.score
-                + if followed {
-                    0.2
-                } else if stood {
-                    -1.0
-                } else {
-                    0.0
-                }
-        };
-        let cursors = frame.iter().filter(|s| s.look == Look::Cursor);
-        let best = cursors
-            .filter(|s| merit(s) >= 0.7)
-            .max_by(|a, b| merit(a).total_cmp(&merit(b)));
-        before = frame;
-        if let Some(best) = best.filter(|s| {
-            path.last()
-                .is_none_or(|last| last.point.distance(s.point) > 0.06 * s.diameter)
-        }) {
-            alone += usize::from(best.score > 0.9 && seen.ticks[best.tick as usize].changed < 0.02);
-            path.push(Sample {
-                at: seen.time(best),
-                point: best.point,
-            });
-        }
-    }
-    (alone >= 8).then_some(path)
-}
 
 /// Where the cursor stayed, and from when to when.
 #[derive(Debug, Clone, Copy)]
@@ -160,7 +120,7 @@ impl Scene<'_> {
                 pair[1].point.x - pair[0].point.x,
                 pair[1].point.y - pair[0].point.y,
             ];
-            let paused = seconds_between(pair[0].at, pair[1].at) > 0.16;
+            let paused = seconds_between(pair[0].at, pair[1].at) > PAUSE;
             let continues = strokes.last_mut().filter(|stroke| {
                 let way = displacement(stroke);
                 let length = way[0].hypot(way[1]) * step[0].hypot(step[1]);
@@ -186,16 +146,23 @@ impl Scene<'_> {
         for stroke in self.strokes() {
             let (way, start, end) = (displacement(&stroke), stroke[0], stroke[stroke.len() - 1]);
             let axis = usize::from(way[1].abs() > way[0].abs());
+            // A menu that unfolds slides too, but a list is most of the screen wide.
             let along = |reaction: &Reaction| {
+                let wide = reaction.bounds.width > 60.0 * self.unit;
                 reaction
                     .slide
+                    .filter(|_| wide)
                     .map_or(0.0, |slide| slide[axis] * way[axis].signum())
             };
             let during = self.between(shifted(start.at, 0.01), shifted(end.at, LAG / 2.0));
             let followed: f32 = during.iter().map(along).sum();
-            let reached = during
-                .iter()
-                .any(|r| along(r) > 0.0 && r.bounds.distance(start.point) < LEAST_DRAG * self.unit);
+            let reached = during.iter().any(|r| {
+                along(r) > 0.0
+                    && r.blots.iter().any(|blot| {
+                        blot.evenness < 0.8
+                            && blot.rect.distance(start.point) < LEAST_DRAG * self.unit
+                    })
+            });
             // Content that was already sliding that way is coasting, unless it gathers speed.
             let coasting = self
                 .between(shifted(start.at, -0.12), shifted(start.at, 0.01))
@@ -259,13 +226,24 @@ impl Scene<'_> {
             let again = clicks
                 .last()
                 .is_some_and(|click| click.down().at >= rest.from);
+            let drifted = since < 0.6
+                && clicks.last().is_some_and(|click| {
+                    click.down().point.distance(point) < 2.0 * REST_REACH * self.unit
+                });
             let (up, confidence) = match self.tint(reaction, point) {
                 Some(tint)
-                    if since > 0.3 && !(again && self.undoes(tint, point, clicks.last())) =>
+                    if since > 0.3
+                        && !(again
+                            && since < PROMPT
+                            && self.undoes(tint, point, clicks.last())) =>
                 {
                     (self.held_until(at, rest, point, tint), 0.9)
                 }
-                None if !again && since > 0.45 && self.answers(reaction, rest, point) => {
+                None if !again
+                    && !drifted
+                    && since > 0.45
+                    && self.answers(reaction, rest, point) =>
+                {
                     (None, 0.7)
                 }
                 _ => continue,
@@ -281,7 +259,14 @@ impl Scene<'_> {
         let blot = self.near(reaction, point)?;
         let earlier = self.between(shifted(reaction.at, -CALM), reaction.at);
 
-        let calm = earlier.iter().all(|r| self.near(r, point).is_none());
+        // A second click's ripple may begin while the first one's is going away.
+        let going = |old: Blot| {
+            old.evenness > 0.8 && old.tone * blot.tone < 0.0 && old.area() > blot.area()
+        };
+        let calm = earlier
+            .iter()
+            .filter_map(|r| self.near(r, point))
+            .all(going);
         let tinted = blot.evenness > 0.8
             && blot.area() < LARGEST_TINT * self.unit.powi(2)
             && blot.area() > reaction.area / 2.0;
@@ -303,7 +288,9 @@ impl Scene<'_> {
     /// screen shortly before, as it does when someone has seen what they want and goes for it.
     fn answers(&self, reaction: &Reaction, rest: &Rest, point: VideoPoint) -> bool {
         let square = self.unit.powi(2);
-        let near = self.near(reaction, point).is_some();
+        let near = self
+            .near(reaction, point)
+            .is_some_and(|blot| blot.area() >= LEAST_FAR * square / 2.0);
         let stirring = self
             .between(shifted(reaction.at, -2.0 * CALM), reaction.at)
             .iter()
@@ -317,11 +304,13 @@ impl Scene<'_> {
                     .max(reaction.area / 12.0)
                     .min(reaction.area / 2.0)
             && stayed
-                > if rest.until < reaction.at {
-                    2.0 * REST_TIME
-                } else {
+                > if near && reaction.at < rest.until {
                     REST_TIME
+                } else {
+                    2.0 * REST_TIME
                 }
+            && (near || reaction.at < rest.until)
+            && rest.from > self.path[0].at
             && waited < if near { 2.0 * PROMPT } else { PROMPT }
     }
 
@@ -348,12 +337,12 @@ impl Scene<'_> {
                 })
         };
         let end = self
-            .between(shifted(at, 0.01), rest.until)
+            .between(shifted(at, 0.12), rest.until)
             .iter()
             .find(ends)?;
-        (0.4..1.0)
+        (0.33..0.65)
             .contains(&seconds_between(at, end.at))
-            .then(|| shifted(end.at, 0.15).min(rest.until))
+            .then(|| shifted(end.at, 0.2).min(rest.until))
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Detector;
 use super::finder::Look;
-use super::link::{Chain, FADING, FULL, STAY, SURE, apart, link};
+use super::link::{Chain, FADING, FULL, LIKELY, STAY, SURE, apart, link};
 use super::observe::{Observations, Sighting};
 use super::rejoin::rejoin;
 use super::track::{Sample, TouchTrack};
@@ -14,8 +14,14 @@ use crate::geometry::{Viewport, seconds_between, shifted};
 const USUAL_FADE: f32 = 0.2;
 /// A video shows a dot only if some chain is this convincing.
 const PROOF: f32 = 0.9;
+/// Or, where the recorder draws no fade, if this many chains are all else that a tap should be.
+const UNFADED_PROOFS: usize = 3;
+const UNFADED: f32 = 0.75;
+/// A long touch crosses much that hides it, so it is judged by this many of its clearest sightings.
+const MOST_SCORES: usize = 6;
+const CERTAIN_SIGHTINGS: usize = 15;
 /// In such a video, a chain of the right size is a touch from this confidence.
-const LEAST_CONFIDENCE: f32 = 0.5;
+const LEAST_CONFIDENCE: f32 = 0.6;
 /// The most that a touch's diameter may differ from the video's dot.
 const SIZE_SLACK: f32 = 1.17;
 
@@ -31,6 +37,8 @@ pub struct Dots {
     /// The dot's diameter over the screen's shorter side.
     pub size: f32,
     pub tracks: Vec<TouchTrack>,
+    /// Whether it was seen too clearly and too often to be a look-alike.
+    pub certain: bool,
 }
 
 pub fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
@@ -49,7 +57,10 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector
     let chain_size = |chain: &Chain| median(chain.iter().map(size)).unwrap_or_default();
 
     let mut proofs = link(seen, |s| s.score >= 0.5);
-    proofs.retain(|chain| admit(chain) && confidence(seen, chain) >= PROOF);
+    proofs.retain(|chain| admit(chain) && confidence(seen, chain) >= 0.98 * UNFADED);
+    if proofs.len() < UNFADED_PROOFS && proofs.iter().all(|chain| confidence(seen, chain) < PROOF) {
+        return None;
+    }
     let mut sizes: Vec<f32> = proofs.iter().map(chain_size).collect();
     sizes.sort_by(f32::total_cmp);
     let alike = |size: f32| {
@@ -95,6 +106,7 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector
             .into_iter()
             .max_by_key(count)?,
         size: usual,
+        certain: chains.iter().flatten().filter(|s| s.score > 0.98).count() >= CERTAIN_SIGHTINGS,
         tracks: chains
             .iter()
             .map(|chain| track(seen, chain, fade, frame))
@@ -105,7 +117,7 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector
 /// Moves the unclear sightings at either end onto the nearest clear one, unless they trace a path.
 fn steady_ends(chain: &mut Chain) {
     for _ in 0..2 {
-        if let Some(clear) = chain.iter().position(|s| s.score > SURE) {
+        if let Some(clear) = chain.iter().position(|s| s.score > (LIKELY + SURE) / 2.0) {
             let anchor = chain[clear];
             let places = chain[..=clear].chunk_by(|a, b| apart(a, b) < STAY).count();
             let under_way = chain[clear..]
@@ -127,7 +139,7 @@ fn confidence(seen: &Observations, chain: &[Sighting]) -> f32 {
     let (first, last) = (&chain[0], &chain[chain.len() - 1]);
     let mut scores: Vec<f32> = chain.iter().map(|s| s.score).collect();
     scores.sort_by(|a, b| b.total_cmp(a));
-    let best = &scores[..scores.len().div_ceil(2)];
+    let best = &scores[..scores.len().div_ceil(2).min(MOST_SCORES)];
     let mut confidence = best.iter().sum::<f32>() / best.len() as f32;
 
     // It lands at full opacity, less what may have faded since the frame before.
@@ -140,21 +152,35 @@ fn confidence(seen: &Observations, chain: &[Sighting]) -> f32 {
     };
     confidence *= ((peak - 0.5 + 0.5 * unseen / USUAL_FADE) / 0.25).clamp(0.0, 1.0);
 
-    // It lasts as long as a fade, unless the video ends first.
-    let shown = seconds_between(seen.time(first), seen.until(last)) + unseen / 2.0;
+    // It lasts about as long as a fade, unless the video ends first.
+    let clear = chain.iter().filter(|s| s.score >= 0.5);
+    let shown = clear
+        .map(|s| seconds_between(seen.time(s), seen.until(s)))
+        .sum::<f32>()
+        + unseen / 2.0;
     let cut_off = last.tick as usize + 1 == seen.ticks.len();
     if !cut_off {
-        confidence *= (shown / 0.12).clamp(0.4, 1.0);
+        confidence *= (shown / 0.13).powi(2).clamp(
+            if best[best.len() - 1] > 0.995 && chain.len() > 1 {
+                0.85
+            } else {
+                0.0
+            },
+            1.0,
+        );
     }
-
     // It comes and goes. One that is there from the start, or stays on, may be part of the app.
-    let moved = chain.iter().any(|s| apart(s, first) > 1.0);
+    let moved = chain
+        .iter()
+        .any(|s| s.score > SURE && apart(s, first) > 1.0);
     let fades = last.opacity < FULL;
+    let fade_missable = cut_off || seconds_between(seen.time(last), seen.until(last)) > 0.09;
     confidence
-        * match (first.tick == 0, fades, moved) {
-            (true, false, false) => 0.3,
-            (false, false, false) if shown > 3.0 => 0.45,
-            (_, false, false) => 0.89,
+        * match (fades, moved) {
+            (false, false) if first.tick == 0 => 0.3,
+            (false, false) if shown > 3.0 => 0.45,
+            (false, false) if !fade_missable => UNFADED,
+            (false, false) => 0.89,
             _ if chain.len() == 1 => 0.89,
             _ => 1.0,
         }

@@ -70,6 +70,9 @@ impl Mark {
 pub trait Finder {
     /// How far from its place an indicator's arrival is sure to change some pixel.
     fn reach(&self) -> f32;
+    /// Stops looking for cursors, since the video is known to show a dot.
+    fn ignore_cursors(&mut self) {}
+
     /// Places in `area` that may hold an indicator, each with a rank; higher is likelier.
     fn propose(&mut self, view: View<'_>, area: Area) -> Result<Vec<(f32, Place)>, ModelError>;
 

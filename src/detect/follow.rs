@@ -20,7 +20,7 @@ pub const MOST_PUT_OFF: usize = 6;
 /// A change of at most this many blocks is searched at once: waiting would save little.
 const SMALL_CHANGE: usize = 60;
 /// New places judged in one shot.
-const MOST_PLACES: usize = 6;
+const MOST_PLACES: usize = 8;
 /// Places closer than this, in working pixels, are one.
 const SAME_PLACE: f32 = 4.0;
 /// A mark of at least this score is followed into the next shot.

@@ -138,20 +138,25 @@ fn press(burst: &[&Reaction], all: &[Reaction], screen: VideoRect) -> Option<Tou
     };
     let release = soon.find(|reaction| undoes(reaction, &tint) || answers(reaction))?;
     let held = seconds_between(first.at, release.at);
-    // A toast and a spinner also come and go, but one is opaque and the other never rests.
+    // A toast and a spinner also come and go, but one is opaque and the other turns on the spot.
     let coming = burst.iter().take_while(|reaction| reaction.at < release.at);
-    let depth: f32 = coming
+    let covered = coming
         .clone()
+        .map(|r| r.blots[0].rect)
+        .fold(tint.rect, VideoRect::union);
+    let depth = coming
         .map(|r| r.blots[0].tone * r.blots[0].area())
         .sum::<f32>()
-        / coming.map(|r| r.area).fold(0.0, f32::max);
-    let restless = burst.iter().any(|r| {
-        (LONG_HOLD..held).contains(&seconds_between(first.at, r.at)) && r.blots[0].evenness < 0.75
+        / covered.size();
+    let turning = burst[1..].iter().take_while(|r| {
+        r.area < first.area
+            && tint.rect.distance(r.bounds.centre()) == 0.0
+            && r.blots[0].area() < tint.area() / 3.0
     });
-    if held > LONG_HOLD && (depth.abs() > DEEPEST_TINT || restless) {
+    if (held > LONG_HOLD && depth.abs() > DEEPEST_TINT) || turning.count() >= 5 {
         return None;
     }
-    let point = if tint.area() > 0.7 * first.area {
+    let point = if tint.area() > 0.4 * first.area {
         tint.centre
     } else {
         first.bounds.centre()
@@ -196,8 +201,11 @@ fn scroll(burst: &[&Reaction], screen: VideoRect, pressed: bool) -> Option<Touch
         moves[index].1.abs() / seconds_between(moves[index - 1].0, moves[index].0).max(0.008)
     };
     let fastest = (1..moves.len()).max_by(|a, b| speed(*a).total_cmp(&speed(*b)))?;
+    let fastest = (fastest..moves.len())
+        .take_while(|&index| speed(index) > 0.93 * speed(fastest))
+        .last()?;
     let pushed = seconds_between(moves[0].0, moves[fastest].0);
-    let flung = speed(fastest) > 1.5 * screen.short_side() && span - pushed > 1.5 * pushed;
+    let flung = speed(fastest) > 1.5 * screen.short_side() && span - pushed > pushed;
     let held = &moves[..if flung { fastest + 1 } else { moves.len() }];
 
     let moving = burst[first..]

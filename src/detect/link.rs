@@ -12,6 +12,8 @@ pub const FULL: f32 = 0.78;
 pub const FADING: f32 = 0.88;
 /// A sighting above this score is clearly seen.
 pub const SURE: f32 = 0.85;
+/// One above this score may carry on a clearly seen dot, however far that moves.
+pub const LIKELY: f32 = 0.5;
 /// A rise in opacity that only a new touch explains.
 const RELIT: f32 = 0.28;
 /// A step shorter than this many diameters is no move.
@@ -89,7 +91,7 @@ fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32>
     let since = |a, b| seconds_between(seen.time(a), seen.time(b)).clamp(0.016, 0.25);
     let elapsed = since(last, next);
     // A dot that lands on a look-alike starts its own chain.
-    let dim = |s: &Sighting| s.score < SURE;
+    let dim = |s: &Sighting| s.score < SURE && apart(s, last) < STAY;
     if next.score > 0.95 && chain.len() > 3 && chain.iter().rev().take(30).all(dim) {
         return None;
     }
@@ -105,10 +107,15 @@ fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32>
             true => last.opacity < FADING && next.opacity > (faintest + RELIT / 2.0).max(0.95),
             false => last.opacity < FULL && next.opacity > (faintest + RELIT).max(FULL),
         };
-        // A moving dot leaves a trace in a compressed video, far fainter than a fade's first frame.
+        // A moving dot leaves a trace in a compressed video, less clear and far fainter than a fade's first frame.
+        let trace = if last.opacity >= FADING && next.opacity < FULL && next.score < LIKELY {
+            1.5
+        } else {
+            0.0
+        };
         let too_sudden = (last.opacity - next.opacity - elapsed / 0.2 - 0.15).max(0.0);
         return (!relit)
-            .then_some(step + 0.6 * doubt + 0.5 * (1.0 - last.opacity) + 3.0 * too_sudden);
+            .then_some(step + 0.6 * doubt + 0.5 * (1.0 - last.opacity) + 3.0 * too_sudden + trace);
     }
 
     let moving = chain
@@ -135,11 +142,20 @@ fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32>
     let onward = moving.is_some_and(|before| {
         apart(before, next) > 0.9 * (pace + step) + 0.1 * (step - pace).abs() - 0.05
     });
-    let sure = chain.iter().rev().take(3).any(|s| s.score > SURE) && next.score > SURE;
+    let clearest = chain
+        .iter()
+        .rev()
+        .take(3)
+        .map(|s| s.score)
+        .fold(0.0, f32::max);
+    let sure = clearest.min(next.score) > LIKELY && clearest.max(next.score) > SURE;
     let allowed = match (sure, onward) {
         (true, true) => f32::MAX,
         (true, false) if missed == 0.0 => 3.0 + 90.0 * elapsed.min(0.15) + 2.0 * pace,
         (true, false) => 1.0 + pace,
+        (false, _) if clearest > LIKELY && missed == 0.0 && next.opacity > FADING => {
+            1.0 + 12.0 * elapsed + 0.6 * pace
+        }
         (false, _) => 0.8 + 0.6 * pace,
     };
     (surprise <= allowed)

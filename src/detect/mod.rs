@@ -11,6 +11,7 @@ mod link;
 mod model;
 mod observe;
 mod passes;
+mod pointer;
 mod reaction;
 mod rejoin;
 mod shots;

@@ -13,13 +13,16 @@ const STRIDE: f32 = 8.0;
 const PATCH: usize = 40;
 /// The scanner's lowest logit that earns a patch. Lower finds fainter dots and costs time.
 const LEAST_LOGIT: f32 = -1.8;
+const SMALL_AREA: usize = 80 * 80;
 /// The judge's lowest score that is worth keeping for the linker.
 const LEAST_SCORE: f32 = 0.15;
 
-/// Taken off the judge's logits: a video holds far more look-alikes for each dot than training does.
-const SCEPTICISM: f32 = 0.5;
+/// Taken off the judge's logit for a dot: a video holds far more look-alikes for each dot than training does.
+const SCEPTICISM: f32 = 1.5;
 
 pub struct ModelFinder {
+    /// Whether cursors are still of interest.
+    cursors: bool,
     scanner: Network,
     judge: Network,
 }
@@ -27,6 +30,7 @@ pub struct ModelFinder {
 impl ModelFinder {
     pub fn load() -> Result<Self, ModelError> {
         Ok(Self {
+            cursors: true,
             scanner: Network::load(include_bytes!("../../models/scanner.onnx"))?,
             judge: Network::load(include_bytes!("../../models/judge.onnx"))?,
         })
@@ -38,6 +42,10 @@ impl Finder for ModelFinder {
         5.0
     }
 
+    fn ignore_cursors(&mut self) {
+        self.cursors = false;
+    }
+
     fn propose(&mut self, view: View<'_>, area: Area) -> Result<Vec<(f32, Place)>, ModelError> {
         let cells = self
             .scanner
@@ -46,11 +54,16 @@ impl Finder for ModelFinder {
             .into_dimensionality::<Ix4>()
             .expect("the scanner gives a map");
         let mut found = Vec::new();
-        for head in [0, 3] {
+        // In a small change there is little to mistake, and a second look is cheap.
+        let least = if area.size() <= SMALL_AREA {
+            2.0 * LEAST_LOGIT
+        } else {
+            LEAST_LOGIT
+        };
+        for &head in &[0, 3][..1 + usize::from(self.cursors)] {
             let logits = cells.slice(s![0, head, .., ..]);
-            for ((row, column), &logit) in logits
-                .indexed_iter()
-                .filter(|(_, logit)| **logit > LEAST_LOGIT)
+            for ((row, column), &logit) in
+                logits.indexed_iter().filter(|(_, logit)| **logit > least)
             {
                 let along = |start: usize, cell: usize, channel: usize| {
                     start as f32
@@ -83,7 +96,9 @@ impl Finder for ModelFinder {
             .into_iter()
             .zip(centres)
             .flat_map(|(answer, centre)| marks(answer, centre));
-        Ok(marks.filter(|mark| mark.score >= LEAST_SCORE).collect())
+        Ok(marks
+            .filter(|mark| mark.score >= LEAST_SCORE && (self.cursors || mark.look != Look::Cursor))
+            .collect())
     }
 }
 
@@ -92,7 +107,14 @@ fn marks(answer: ArrayView1<'_, f32>, [x, y]: Place) -> [Mark; 2] {
     let mark = |look, head: usize, opacity: f32, diameter| Mark {
         look,
         place: [x + 4.0 * answer[head + 1], y + 4.0 * answer[head + 2]],
-        score: 1.0 / (1.0 + (if head == 0 { SCEPTICISM } else { 0.0 } - answer[head]).exp()),
+        score: 1.0
+            / (1.0
+                + (if look == Look::Cursor {
+                    0.0
+                } else {
+                    SCEPTICISM
+                } - answer[head])
+                    .exp()),
         opacity: opacity.clamp(0.0, 1.0),
         diameter,
     };

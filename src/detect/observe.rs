@@ -103,8 +103,16 @@ impl Observations {
     }
 }
 
-/// Hears of each shot in turn, with the marks found in it, and says whether to go on.
-pub type Watcher<'a> = dyn FnMut(View<'_>, &[Mark]) -> Result<bool, ModelError> + 'a;
+/// What a watcher wants next.
+#[derive(PartialEq, Eq)]
+pub enum Next {
+    Anything,
+    DotsOnly,
+    Stop,
+}
+
+/// Hears of each shot in turn, with the marks found in it.
+pub type Watcher<'a> = dyn FnMut(View<'_>, &[Mark]) -> Result<Next, ModelError> + 'a;
 
 /// Searches the whole video. The finder is made while the first frames are being decoded.
 /// `screen_side` is the phone screen's shorter side in video pixels, when that is known.
@@ -167,8 +175,10 @@ fn search(
                     .filter_map(|back| window.view(back));
                 for (view, marks) in views.zip(&settled) {
                     seen.record(view.now, marks);
-                    if !watcher(view, marks)? {
-                        return Ok(seen);
+                    match watcher(view, marks)? {
+                        Next::Anything => {}
+                        Next::DotsOnly => finder.ignore_cursors(),
+                        Next::Stop => return Ok(seen),
                     }
                 }
                 window.advance(MOST_PUT_OFF);

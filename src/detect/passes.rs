@@ -10,7 +10,8 @@ use super::finder::{Finder, Look, Mark, Place, distance};
 use super::layout::Layout;
 use super::learn::Learner;
 use super::model::ModelFinder;
-use super::observe::{Observations, observe};
+use super::observe::{Next, Observations, observe};
+use super::pointer::cursor_path;
 use super::reaction::Reactions;
 use super::sprite::Sprite;
 use super::template::TemplateFinder;
@@ -77,66 +78,42 @@ pub fn detect_touches(
             .collect();
         infer::coverage(&touches, &found.seen, &found.viewports)
     };
-    let mut dots = find_dots(&found.seen, &found.viewports, found.detector)
-        .map(|dots| (coverage(&dots, &found), dots));
-    if std::env::var("R_SKIP").is_ok() {
-        dots = None;
-    }
-    if let Some((_, dots)) = dots.take_if(|(coverage, _)| *coverage >= COVERS) {
-        return Ok(with_dots(found, Indicator::Dot, dots));
-    }
-    if let Some(path) = cursor::cursor_path(&found.seen) {
+    let mut dots = find_dots(&found.seen, &found.viewports, found.detector);
+    if dots.as_ref().is_none_or(|dots| !dots.certain)
+        && let Some(path) = cursor_path(&found.seen)
+    {
         let tracks = cursor::mouse_touches(&path, &found.seen, &found.viewports);
-        if dots
-            .as_ref()
-            .is_none_or(|(_, dots)| 2 * dots.tracks.len() < tracks.len())
-        {
-            return Ok(Detection {
-                indicator: Indicator::Cursor,
-                tracks,
-                ..found
-            });
-        }
+        return Ok(Detection {
+            indicator: Indicator::Cursor,
+            tracks,
+            ..found
+        });
+    }
+    // Another mark can pass for the dot now and then, so a dot that explains little does not end the search.
+    if let Some(dots) = dots.take_if(|dots| coverage(dots, &found) >= COVERS) {
+        return Ok(with_dots(found, Indicator::Dot, dots));
     }
     for (sprite, times) in learner.looks() {
         let glimpses: Vec<_> = times.into_iter().map(|time| [time; 2]).collect();
-        if std::env::var("R_SKIP").is_ok() {
-            eprintln!(
-                "pre {}",
-                infer::coverage(&glimpses, &found.seen, &found.viewports)
-            );
-        }
         if infer::coverage(&glimpses, &found.seen, &found.viewports) < 0.4 * COVERS {
             continue;
         }
-        if std::env::var("R_SKIP").is_ok() {
-            eprintln!(
-                "look {:?} {:?}",
-                sprite.outline.radii,
-                sprite
-                    .paint
-                    .map(|p| ((p.alpha * 100.0) as i32, p.light as i32))
-            );
-        }
         let finder = || Ok(Box::new(TemplateFinder::only(vec![sprite])) as Box<dyn Finder>);
-        let seen = observe(path, side, finder, &mut |_, _| Ok(true), progress)?;
+        let seen = observe(path, side, finder, &mut |_, _| Ok(Next::Anything), progress)?;
         let learnt = find_dots(&seen, &found.viewports, Detector::Template)
             .filter(|dots| dots.tracks.len() >= LEAST_LEARNT);
-        if std::env::var("R_SKIP").is_ok() {
-            found.seen.sightings = seen.sightings.clone();
-            eprintln!(
-                "cov {:?}",
-                learnt
-                    .as_ref()
-                    .map(|d| (d.tracks.len(), coverage(d, &found)))
-            );
-        }
         if let Some(learnt) = learnt.filter(|dots| coverage(dots, &found) >= COVERS) {
+            if dots
+                .as_ref()
+                .is_some_and(|dots| dots.certain && dots.tracks.len() >= learnt.tracks.len())
+            {
+                break;
+            }
             found.seen.sightings = seen.sightings;
             return Ok(with_dots(found, Indicator::Custom, learnt));
         }
     }
-    if let Some((_, dots)) = dots {
+    if let Some(dots) = dots {
         return Ok(with_dots(found, Indicator::Dot, dots));
     }
     (found.tracks, found.unexplained) = infer::infer_touches(&found.seen, &found.viewports);
@@ -183,10 +160,15 @@ fn android_look(path: &Path, side: Option<f32>) -> Result<Vec<Sprite>, DetectErr
             .copied()
             .collect();
         landed.extend(fresh.iter().filter(|_| marks.len() <= 3));
-        Ok(landed.len() < 100
+        let unsettled = landed.len() < 100
             && fresh
                 .iter()
-                .all(|mark| alike(&landed, mark).len() < 2 * DOTS_FOR_CERTAIN))
+                .all(|mark| alike(&landed, mark).len() < 2 * DOTS_FOR_CERTAIN);
+        Ok(if unsettled {
+            Next::Anything
+        } else {
+            Next::Stop
+        })
     };
     observe(
         path,
@@ -230,7 +212,7 @@ fn first_pass(
     let mut watcher = |view: View<'_>, marks: &[Mark]| {
         if faded.len() < DOTS_FOR_CERTAIN {
             let fading =
-                |mark: &&Mark| mark.look != Look::Cursor && mark.score > 0.98 && mark.opacity < 0.7;
+                |mark: &&Mark| mark.look != Look::Cursor && mark.score > 0.97 && mark.opacity < 0.7;
             let fresh = marks
                 .iter()
                 .filter(fading)
@@ -242,8 +224,12 @@ fn first_pass(
         had_bars |= view.now.inset.is_some();
         layout
             .get_or_insert_with(|| Layout::new(uses_model(detector)))
-            .watch(view)
-            .map(|()| true)
+            .watch(view)?;
+        Ok(if faded.len() < DOTS_FOR_CERTAIN {
+            Next::Anything
+        } else {
+            Next::DotsOnly
+        })
     };
     let mut seen = observe(path, side, finder, &mut watcher, progress)?;
     seen.reactions = reactions.list;
@@ -254,7 +240,7 @@ fn first_pass(
     let touches: Vec<_> = certain
         .map(|sighting| (seen.time(sighting), sighting.point))
         .collect();
-    let on_desktop = cursor::cursor_path(&seen).is_some();
+    let on_desktop = cursor_path(&seen).is_some();
     let viewports = layout
         .expect("a video has a frame")
         .viewports(&seen, &touches, on_desktop);

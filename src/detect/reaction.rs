@@ -9,7 +9,7 @@ use super::finder::{Look, Mark};
 use super::window::View;
 use crate::geometry::{VideoPoint, VideoRect, as_seconds};
 use crate::picture::{Area, Plane};
-use crate::vision::change::regions;
+use crate::vision::change::{Region, regions};
 use crate::vision::scroll::slide;
 
 /// The side of a cell in working pixels. Its mean shows faint tints and hides dither.
@@ -17,6 +17,9 @@ const CELL: usize = 4;
 /// The least change of a cell's mean that counts, and the fewest cells.
 const LEAST_TONE: u8 = 3;
 const LEAST_CELLS: usize = 4;
+/// An encoder refines a still picture in specks up to this faint, so so faint a change must be larger.
+const NOISE: u8 = 4;
+const LEAST_FAINT_CELLS: usize = 36;
 /// Only the largest regions of a shot are kept.
 const MOST_BLOTS: usize = 4;
 /// How far a cursor reaches from its tip, in working pixels: left and up, right, and down.
@@ -108,7 +111,12 @@ impl Reactions {
             .collect();
         let change = Plane { data, ..cells };
         let mut found = regions(&change, LEAST_TONE);
-        found.retain(|region| region.cells >= LEAST_CELLS);
+        found.retain(|Region { area, cells }| {
+            let strong = (area.top..area.bottom)
+                .flat_map(|y| &change.row(y)[area.left..area.right])
+                .filter(|&&step| step > NOISE);
+            *cells >= LEAST_FAINT_CELLS || (*cells >= LEAST_CELLS && 3 * strong.count() > *cells)
+        });
         found.sort_by_key(|region| std::cmp::Reverse(region.cells));
         if let Some(bounds) = found.iter().map(|region| region.area).reduce(Area::union) {
             let [across, down] = view.now.scale();

@@ -7,7 +7,9 @@ use std::f32::consts::TAU;
 
 use super::dots::median;
 use super::finder::{Look, Place};
-use crate::picture::{Plane, Yuv};
+use super::shots::Shot;
+use super::window::View;
+use crate::picture::Plane;
 
 pub const RAYS: usize = 16;
 pub const PROBES: usize = 9;
@@ -199,22 +201,24 @@ impl Sprite {
     }
 
     /// Whether the colour at `place` is one that the artwork could give at `opacity`.
-    pub fn has_its_colour(&self, picture: &Yuv, place: Place, opacity: f32) -> bool {
+    pub fn has_its_colour(&self, view: View<'_>, place: Place, opacity: f32) -> bool {
         let probe = self.colour_probe();
-        let [inside, outside] = [probe, PROBES - 1]
-            .map(|probe| self.outline.read_colour(&picture.chroma, place, probe));
-        let showing = 1.0 - opacity * self.paint[probe].alpha;
-        (0..2).all(|plane| {
-            // What lies under it may be grey or the colour around it. Android's dot also lands on icons.
-            let slack = if self.look == Look::Learnt {
-                9.0 + 0.3 * self.colour[plane].abs()
-            } else {
-                8.0 + 60.0 * showing
-            };
-            let left = inside[plane] - opacity * self.colour[plane];
-            let around = showing * outside[plane];
-            (around.min(0.0) - slack..around.max(0.0) + slack).contains(&left)
-        })
+        let read = |shot: &Shot, probe| self.outline.read_colour(&shot.image.chroma, place, probe);
+        let (inside, showing) = (
+            read(view.now, probe),
+            1.0 - opacity * self.paint[probe].alpha,
+        );
+        // What lies under it may be grey, the colour around it, or what was there before.
+        [(view.now, PROBES - 1), (view.early, probe)]
+            .into_iter()
+            .any(|(shot, probe)| {
+                let under = read(shot, probe).map(|colour| showing * colour);
+                (0..2).all(|plane| {
+                    let slack = 10.0 + 0.3 * self.colour[plane].abs();
+                    let left = inside[plane] - opacity * self.colour[plane];
+                    (under[plane].min(0.0) - slack..under[plane].max(0.0) + slack).contains(&left)
+                })
+            })
     }
 
     /// The fit to `picture` over `background`, a frame without the indicator that may since have
@@ -267,7 +271,8 @@ impl Sprite {
         // The worst rays are forgiven: text and lines cross the rim.
         let mut rays: Vec<f32> = sums.iter().map(agreement).collect();
         rays.sort_by(|a, b| b.total_cmp(a));
-        let counted = (picture.iter().flatten().count() * 7 / 8).max(RAYS / 2);
+        let eighths = if self.look == Look::Learnt { 6 } else { 7 };
+        let counted = (picture.iter().flatten().count() * eighths / 8).max(RAYS / 2);
         Fit {
             agreement: rays.iter().take(counted).sum::<f32>() / counted as f32,
             opacity,

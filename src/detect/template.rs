@@ -18,7 +18,7 @@ const OVER_FRAME: [f32; 2] = [0.45, 0.85];
 /// Agreement over an even background that is a sighting. Any grey disc achieves it, so it scores
 /// only enough to carry on a touch that was seen landing.
 const OVER_EVEN: f32 = 0.6;
-const CARRY_ON_SCORE: f32 = 0.5;
+const CARRY_ON_SCORE: f32 = 0.55;
 
 pub struct TemplateFinder {
     sprites: Vec<Sprite>,
@@ -98,7 +98,7 @@ impl TemplateFinder {
         let sprite = &self.sprites[index];
         trial
             .mark(sprite)
-            .filter(|mark| sprite.has_its_colour(&view.now.image, trial.place, mark.opacity))
+            .filter(|mark| sprite.has_its_colour(view, trial.place, mark.opacity))
     }
 }
 
@@ -121,8 +121,8 @@ impl Finder for TemplateFinder {
             .ballots
             .iter()
             .flat_map(|ballot| ballot.count(&edges, area));
-        let coloured = elected
-            .filter(|(_, place)| self.sprites[0].has_its_colour(&view.now.image, *place, 1.0));
+        let coloured =
+            elected.filter(|(_, place)| self.sprites[0].has_its_colour(view, *place, 1.0));
         Ok(coloured
             .map(|(rank, [x, y])| (rank, [x + dx, y + dy]))
             .collect())
