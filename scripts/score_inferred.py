@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Score the guesses that reenact makes on generated recordings without a touch indicator.
 
 A guess is right when replaying it would do what the touch did. It starts within 0.25 s; a tap or

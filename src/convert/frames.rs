@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use image::imageops;
+use image::{GenericImageView, imageops};
 
 use super::{Analysis, Conversion};
 use crate::detect::Progress;
@@ -17,6 +17,8 @@ const CALM: f32 = 0.004;
 const CALM_FOR: Duration = Duration::from_millis(400);
 /// The faintest end of a fade goes unseen by the detector but not by the eye.
 const AFTERGLOW: Duration = Duration::from_millis(70);
+/// The most that the rim of a patch may differ, on average, from the picture that it mends.
+const SAME_SURROUNDINGS: u32 = 16;
 /// An answer that takes longer to settle is shown as it is by then.
 const LONGEST_ANSWER: Duration = Duration::from_secs(4);
 
@@ -112,7 +114,13 @@ fn screen_of(
             let [left, top] = [point.x, point.y].map(|at| pixels(at - reach));
             let patch =
                 imageops::crop_imm(clean, left, top, pixels(2.0 * reach), pixels(2.0 * reach));
-            imageops::replace(&mut picture, &*patch, left.into(), top.into());
+            // Where the app has drawn something else since, the old picture would be the worse stain.
+            let (right, bottom) = (patch.width().saturating_sub(1), patch.height().saturating_sub(1));
+            let rim = patch.pixels().filter(|(x, y, _)| [0, right].contains(x) || [0, bottom].contains(y));
+            let gaps = rim.map(|(x, y, old)| u32::from(old[1].abs_diff(picture.get_pixel(left + x, top + y)[1])));
+            if gaps.sum::<u32>() <= SAME_SURROUNDINGS * 2 * (right + bottom) {
+                imageops::replace(&mut picture, &*patch, left.into(), top.into());
+            }
         }
     }
     let rect = viewport.rect;

@@ -7,8 +7,10 @@ use crate::gesture::{Gesture, Kind, Sample};
 /// The recording ends within this many seconds of Stop in the shade, and of a tap on a bubble.
 const SHADE_STOPS_WITHIN: f32 = 1.5;
 const BUBBLE_STOPS_WITHIN: f32 = 0.6;
-/// A video that ends this soon after a lift ends before the dot has faded, so that tap ended it.
-const CUT_OFF: f32 = 0.15;
+/// A video that ends this many seconds after a lift, before the dot is this faint, was ended by that tap.
+/// One with a variable frame rate may also end there, but on the fade's last frame.
+const CUT_OFF: f32 = 0.2;
+const FADED: f32 = 0.55;
 /// The longest pause, in seconds, between the touches that bring up the Stop button and press it.
 const LONGEST_PAUSE: f32 = 4.0;
 /// A floating bubble clings this close to the screen's side, and its menu opens this close to it.
@@ -49,6 +51,14 @@ fn closing_gestures(analysis: &Analysis) -> usize {
     {
         return 0;
     }
+    let since_landing = seen
+        .sightings
+        .iter()
+        .rev()
+        .take_while(|s| seen.time(s) >= stop.down().at);
+    let mut its_dot =
+        since_landing.filter(|s| s.point.distance(stop.down().point) < s.diameter / 2.0);
+    let cut_off = left < CUT_OFF && its_dot.all(|s| s.opacity > FADED);
     let mut next = stop;
     for (count, gesture) in before.iter().rev().take(3).enumerate() {
         let [from, to] = [gesture.down(), gesture.fingers[0].up()]
@@ -60,7 +70,7 @@ fn closing_gestures(analysis: &Analysis) -> usize {
         } else if to > from + STATUS_BAR_DP {
             next = gesture;
         } else if count == 0
-            && left < CUT_OFF
+            && cut_off
             && at_side(analysis, gesture)
             && dp_between(gesture, stop) < MENU_DP
         {
@@ -75,9 +85,7 @@ fn closing_gestures(analysis: &Analysis) -> usize {
         .rev()
         .take_while(|tick| tick.at >= stop.down().at)
         .any(|tick| tick.changed > ANSWER);
-    usize::from(
-        left < CUT_OFF || (left < BUBBLE_STOPS_WITHIN && at_side(analysis, stop) && !answered),
-    )
+    usize::from(cut_off || (left < BUBBLE_STOPS_WITHIN && at_side(analysis, stop) && !answered))
 }
 
 /// A sample's distance in dp from the nearer side of the screen, from its top and from its bottom.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::observe::Observations;
 use super::reaction::{Blot, Reaction};
 use super::track::{Sample, TouchTrack};
-use crate::geometry::{VideoPoint, Viewport, seconds_between, shifted};
+use crate::geometry::{VideoPoint, VideoRect, Viewport, seconds_between, shifted};
 
 /// Distances are in hundredths of the screen's shorter side, about 4 dp each.
 type Unit = f32;
@@ -20,7 +20,7 @@ const CALM: f32 = 0.16;
 /// People click soon after the cursor arrives. Later, only feedback under it shows a click.
 const PROMPT: f32 = 1.3;
 /// The least changed area, in square units, under the cursor and away from it.
-const LEAST_NEAR: f32 = 12.0;
+const LEAST_NEAR: f32 = 7.0;
 const LEAST_FAR: f32 = 60.0;
 /// The largest pressed widget, in square units.
 const LARGEST_TINT: f32 = 2500.0;
@@ -157,11 +157,7 @@ impl Scene<'_> {
             let during = self.between(shifted(start.at, 0.01), shifted(end.at, LAG / 2.0));
             let followed: f32 = during.iter().map(along).sum();
             let reached = during.iter().any(|r| {
-                along(r) > 0.0
-                    && r.blots.iter().any(|blot| {
-                        blot.evenness < 0.8
-                            && blot.rect.distance(start.point) < LEAST_DRAG * self.unit
-                    })
+                along(r) > 0.0 && self.sliding(r).distance(start.point) < LEAST_DRAG * self.unit
             });
             // Content that was already sliding that way is coasting, unless it gathers speed.
             let coasting = self
@@ -180,10 +176,29 @@ impl Scene<'_> {
                 && steps >= 2
                 && fastest > 1.5 * coasting
             {
-                drags.push(track(stroke, 0.85));
+                let drifting = stroke.iter().take_while(|s| s.point.distance(start.point) < REST_REACH * self.unit).count();
+                let mut samples = stroke[drifting - 1..].to_vec();
+                if let Some(&next) = samples.get(1) {
+                    samples[0].at = samples[0].at.max(shifted(next.at, -0.05));
+                }
+                // Content that stops with the cursor was let go at rest.
+                if self.between(shifted(end.at, 0.1), shifted(end.at, LAG)).iter().all(|r| along(r) == 0.0) {
+                    samples.push(Sample { at: shifted(end.at, CLICK), ..end });
+                }
+                drags.push(track(samples, 0.85));
             }
         }
         drags
+    }
+
+    /// What slides in a reaction: its largest part when that is nearly all, else the box round it all.
+    fn sliding(&self, reaction: &Reaction) -> VideoRect {
+        let largest = reaction.blots[0];
+        if largest.area() > 0.9 * reaction.area {
+            largest.rect
+        } else {
+            reaction.bounds
+        }
     }
 
     fn near(&self, reaction: &Reaction, point: VideoPoint) -> Option<Blot> {
@@ -269,7 +284,7 @@ impl Scene<'_> {
             .all(going);
         let tinted = blot.evenness > 0.8
             && blot.area() < LARGEST_TINT * self.unit.powi(2)
-            && blot.area() > reaction.area / 2.0;
+            && blot.area() > reaction.area / 4.0;
         (tinted && calm).then_some(blot)
     }
 

@@ -1,17 +1,14 @@
 //! Chains → touches: keeps those that behave as this video's dot does, and times them by its fade.
 
-use std::time::Duration;
-
 use super::Detector;
+use super::fade::{USUAL_FADE, ending, lift, usual_fade};
 use super::finder::Look;
-use super::link::{Chain, FADING, FULL, LIKELY, STAY, SURE, apart, link};
+use super::link::{Chain, FULL, LIKELY, STAY, SURE, apart, link};
 use super::observe::{Observations, Sighting};
 use super::rejoin::rejoin;
 use super::track::{Sample, TouchTrack};
 use crate::geometry::{Viewport, seconds_between, shifted};
 
-/// Android's fade, in seconds, which stands where the video does not show its own.
-const USUAL_FADE: f32 = 0.2;
 /// A video shows a dot only if some chain is this convincing.
 const PROOF: f32 = 0.9;
 /// Or, where the recorder draws no fade, if this many chains are all else that a tap should be.
@@ -20,6 +17,8 @@ const UNFADED: f32 = 0.75;
 /// A long touch crosses much that hides it, so it is judged by this many of its clearest sightings.
 const MOST_SCORES: usize = 6;
 const CERTAIN_SIGHTINGS: usize = 15;
+/// A sighting above this score is trusted for its place.
+const CLEAR: f32 = (LIKELY + SURE) / 2.0;
 /// In such a video, a chain of the right size is a touch from this confidence.
 const LEAST_CONFIDENCE: f32 = 0.6;
 /// The most that a touch's diameter may differ from the video's dot.
@@ -27,9 +26,6 @@ const SIZE_SLACK: f32 = 1.17;
 
 /// A shot in which more than this share changes shows the app at work.
 const BUSY: f32 = 0.1;
-
-/// A speed, in diameters a second, from which a finger needs several frames to stop.
-const FULL_FLIGHT: f32 = 25.0;
 
 /// The touches of a video that shows a dot.
 pub struct Dots {
@@ -83,10 +79,7 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector
     chains.iter_mut().for_each(steady_ends);
     let mut chains = rejoin(seen, viewports, chains);
     chains.retain(|chain| admit(chain) && confidence(seen, chain) >= LEAST_CONFIDENCE);
-    let fade = median(chains.iter().filter_map(|chain| fade_length(seen, chain)));
-    let fade = fade
-        .filter(|fade| ratio(*fade, USUAL_FADE) > 1.3)
-        .unwrap_or(USUAL_FADE);
+    let fade = usual_fade(seen, &chains);
     let frame = median(
         seen.ticks
             .iter()
@@ -94,6 +87,11 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector
             .filter(|&i| i > 0.0),
     )
     .unwrap_or_default();
+    let fades = 2 * chains
+        .iter()
+        .filter(|chain| chain[chain.len() - 1].opacity < FULL)
+        .count()
+        > chains.len();
     let count = |look: &Look| {
         chains
             .iter()
@@ -109,15 +107,19 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector
         certain: chains.iter().flatten().filter(|s| s.score > 0.98).count() >= CERTAIN_SIGHTINGS,
         tracks: chains
             .iter()
-            .map(|chain| track(seen, chain, fade, frame))
+            .map(|chain| track(seen, chain, fade, frame, fades))
             .collect(),
     })
 }
 
 /// Moves the unclear sightings at either end onto the nearest clear one, unless they trace a path.
 fn steady_ends(chain: &mut Chain) {
+    // A doubtful sighting a leap before a touch is a look-alike that happened to be in reach.
+    if chain.len() > 2 && chain[0].score < CLEAR && apart(&chain[0], &chain[1]) > 3.0 {
+        chain.remove(0);
+    }
     for _ in 0..2 {
-        if let Some(clear) = chain.iter().position(|s| s.score > (LIKELY + SURE) / 2.0) {
+        if let Some(clear) = chain.iter().position(|s| s.score > CLEAR) {
             let anchor = chain[clear];
             let places = chain[..=clear].chunk_by(|a, b| apart(a, b) < STAY).count();
             let under_way = chain[clear..]
@@ -140,7 +142,7 @@ fn confidence(seen: &Observations, chain: &[Sighting]) -> f32 {
     let mut scores: Vec<f32> = chain.iter().map(|s| s.score).collect();
     scores.sort_by(|a, b| b.total_cmp(a));
     let best = &scores[..scores.len().div_ceil(2).min(MOST_SCORES)];
-    let mut confidence = best.iter().sum::<f32>() / best.len() as f32;
+    let mut confidence = 0.3 * best[0] + 0.7 * best.iter().sum::<f32>() / best.len() as f32;
 
     // It lands at full opacity, less what may have faded since the frame before.
     let peak = chain.iter().take(3).map(|s| s.opacity).fold(0.0, f32::max);
@@ -172,7 +174,7 @@ fn confidence(seen: &Observations, chain: &[Sighting]) -> f32 {
     // It comes and goes. One that is there from the start, or stays on, may be part of the app.
     let moved = chain
         .iter()
-        .any(|s| s.score > SURE && apart(s, first) > 1.0);
+        .any(|s| s.score > LIKELY && apart(s, first) > 1.0);
     let fades = last.opacity < FULL;
     let fade_missable = cut_off || seconds_between(seen.time(last), seen.until(last)) > 0.09;
     confidence
@@ -212,64 +214,13 @@ fn arrives_with_content(seen: &Observations, chain: &[Sighting]) -> bool {
     seen.ticks[tick].changed > BUSY && (under_way || crowd || lingers)
 }
 
-/// The sightings at the chain's last place, from the last one that is clearly down.
-fn ending(chain: &[Sighting]) -> &[Sighting] {
-    let last = &chain[chain.len() - 1];
-    let resting = chain
-        .iter()
-        .rposition(|s| apart(s, last) >= STAY)
-        .map_or(0, |index| index + 1);
-    let down = chain.iter().rposition(|s| s.opacity >= 0.93).unwrap_or(0);
-    &chain[resting.max(down)..]
-}
-
-/// How long this chain's fade would take from full to nothing, when it shows enough of it.
-fn fade_length(seen: &Observations, chain: &[Sighting]) -> Option<f32> {
-    let mut fading = ending(chain).iter().filter(|s| s.opacity < FADING);
-    let (first, last) = (fading.next()?, fading.next_back()?);
-    let fall = first.opacity - last.opacity;
-    (fall > 0.25).then(|| seconds_between(seen.time(first), seen.time(last)) / fall)
-}
-
-/// When a dot in full flight stopped within a frame. Fingers cannot, so that is its lift.
-fn dead_stop(seen: &Observations, chain: &[Sighting]) -> Option<Duration> {
-    let last = &chain[chain.len() - 1];
-    let flying = chain.iter().rposition(|s| apart(s, last) >= STAY)?;
-    let [before, from, to] = chain.get(flying.checked_sub(1)?..flying + 2)? else {
-        return None;
-    };
-    let seconds = |a, b| seconds_between(seen.time(a), seen.time(b));
-    let speed = apart(before, from) / seconds(before, from).max(1e-3);
-    let needs = (apart(from, last) / speed).min(1.3 * seconds(from, to));
-    (speed > FULL_FLIGHT).then(|| shifted(seen.time(from), needs))
-}
-
-/// When the finger lifted.
-fn lift(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> Duration {
-    let ending = ending(chain);
-    let (first, last) = (&ending[0], &ending[ending.len() - 1]);
-    let fading = ending.iter().filter(|s| s.opacity < FADING);
-    // Where frames stall the fade stretches, so its first frames tell most.
-    let guesses = fading
-        .take(4)
-        .map(|s| seconds_between(seen.time(first), seen.time(s)) - (1.0 - s.opacity) * fade);
-    let lift = match median(guesses) {
-        Some(after) => shifted(seen.time(first), after),
-        None if frame > 0.6 * fade => {
-            shifted(seen.until(last), -fade / 2.0 - frame / 2.0).max(seen.time(last))
-        }
-        None => shifted(seen.until(last), -frame / 2.0).max(seen.time(last)),
-    };
-    if let Some(stop) = dead_stop(seen, chain).filter(|stop| lift < shifted(*stop, 0.1)) {
-        return stop;
-    }
-    let before = chain[..chain.len() - ending.len()].last();
-    before.map_or(lift, |before| {
-        lift.max(shifted(seen.time(before), frame / 4.0))
-    })
-}
-
-fn track(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> TouchTrack {
+fn track(
+    seen: &Observations,
+    chain: &[Sighting],
+    fade: f32,
+    frame: f32,
+    fades: bool,
+) -> TouchTrack {
     let (first, last) = (&chain[0], &chain[chain.len() - 1]);
     let lift = lift(seen, chain, fade, frame);
     // It landed some time since the frame before: halfway is never more than half a frame out.
@@ -297,7 +248,14 @@ fn track(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> Touc
     });
     TouchTrack {
         samples,
-        confidence: confidence(seen, chain),
+        // Where no touch fades, the lack of a fade is no cause for doubt.
+        confidence: (confidence(seen, chain)
+            / if fades || last.opacity < FULL {
+                1.0
+            } else {
+                UNFADED
+            })
+        .min(1.0),
         inferred: false,
         shown_until: seen.until(last),
     }

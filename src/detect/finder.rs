@@ -48,6 +48,9 @@ pub struct Mark {
     pub score: f32,
     /// 1 while the finger is down, falling to 0 as the dot fades.
     pub opacity: f32,
+    /// The opacity that fitting the artwork gives, where it fits well. Its scale depends on the
+    /// video, but it follows a fade more closely.
+    pub fitted: Option<f32>,
     pub diameter: f32,
 }
 

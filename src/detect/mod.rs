@@ -2,6 +2,7 @@
 
 mod cursor;
 mod dots;
+mod fade;
 mod finder;
 mod follow;
 mod infer;

@@ -3,6 +3,7 @@
 use ndarray::{ArrayView1, Ix4, s};
 
 use super::finder::{Finder, Look, Mark, Place};
+use super::template::fitted_opacity;
 use super::window::View;
 use crate::picture::{Area, Plane};
 use crate::vision::{ModelError, Network};
@@ -96,9 +97,12 @@ impl Finder for ModelFinder {
             .into_iter()
             .zip(centres)
             .flat_map(|(answer, centre)| marks(answer, centre));
-        Ok(marks
-            .filter(|mark| mark.score >= LEAST_SCORE && (self.cursors || mark.look != Look::Cursor))
-            .collect())
+        let kept = marks.filter(|mark| mark.score >= LEAST_SCORE && (self.cursors || mark.look != Look::Cursor));
+        let measured = |mark: Mark| match mark.look != Look::Cursor && mark.score > 0.5 {
+            true => Mark { fitted: fitted_opacity(view, &mark), ..mark },
+            false => mark,
+        };
+        Ok(kept.map(|mark| measured(mark).on_hotspot()).collect())
     }
 }
 
@@ -116,6 +120,7 @@ fn marks(answer: ArrayView1<'_, f32>, [x, y]: Place) -> [Mark; 2] {
                 } - answer[head])
                     .exp()),
         opacity: opacity.clamp(0.0, 1.0),
+        fitted: None,
         diameter,
     };
     let look = if answer[5] > 0.0 {
@@ -124,7 +129,7 @@ fn marks(answer: ArrayView1<'_, f32>, [x, y]: Place) -> [Mark; 2] {
         Look::Flat
     };
     [
-        mark(look, 0, answer[4], 16.0 * answer[3].exp()).on_hotspot(),
+        mark(look, 0, answer[4], 16.0 * answer[3].exp()),
         mark(Look::Cursor, 6, 1.0, 16.0),
     ]
 }

@@ -46,6 +46,8 @@ pub struct Sighting {
     pub score: f32,
     /// 1 while the finger is down, falling to 0 as the dot fades.
     pub opacity: f32,
+    /// The opacity by fitting the artwork: finer, on a scale that depends on the video.
+    pub fitted: Option<f32>,
     /// In video pixels.
     pub diameter: f32,
 }
@@ -93,6 +95,7 @@ impl Observations {
             point: shot.point(mark.place),
             score: mark.score,
             opacity: mark.opacity,
+            fitted: mark.fitted,
             diameter: mark.diameter * shot.scale()[0],
         }));
         self.ticks.push(Tick {

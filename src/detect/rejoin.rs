@@ -8,8 +8,11 @@ use super::observe::{Observations, Sighting};
 use crate::geometry::{Viewport, seconds_between};
 
 /// The longest, in seconds, that a dot may be hidden by the edge or another dot, and by bad frames.
-const HIDDEN: f32 = 0.6;
+const HIDDEN: f32 = 0.7;
 const DROPPED: f32 = 0.3;
+
+/// Two fingers this many diameters apart may have been one to the touch panel a frame ago.
+const MERGES_WITHIN: f32 = 5.0;
 
 /// `chains`, which are in the order of their start, with each that resumes another joined to it.
 pub fn rejoin(seen: &Observations, viewports: &[Viewport], chains: Vec<Chain>) -> Vec<Chain> {
@@ -20,7 +23,10 @@ pub fn rejoin(seen: &Observations, viewports: &[Viewport], chains: Vec<Chain>) -
             .rev()
             .find(|&index| resumes(seen, viewports, &joined[index], &chain, &joined[recent..]));
         match resumed {
-            Some(index) => joined[index].extend(chain),
+            Some(index) => {
+                joined[index].retain(|s| s.tick < chain[0].tick);
+                joined[index].extend(chain);
+            }
             None => joined.push(chain),
         }
     }
@@ -34,10 +40,19 @@ fn resumes(
     later: &[Sighting],
     others: &[Chain],
 ) -> bool {
-    let (last, next) = (&earlier[earlier.len() - 1], &later[0]);
+    let next = &later[0];
+    let Some(last) = earlier.iter().rfind(|s| s.tick < next.tick) else {
+        return false;
+    };
     let gap = seconds_between(seen.until(last), seen.time(next));
-    let moved = apart(&earlier[0], last) > 1.0;
-    if next.tick <= last.tick || gap > HIDDEN {
+    let moves = |chain: &[Sighting]| chain.iter().any(|s| apart(s, &chain[0]) > 1.0);
+    if gap > HIDDEN
+        || earlier
+            .iter()
+            .rev()
+            .take_while(|s| s.tick >= next.tick)
+            .any(|s| s.opacity >= FULL)
+    {
         return false;
     }
     let at_edge = |s: &Sighting| {
@@ -46,17 +61,24 @@ fn resumes(
         x.min(y).min(rect.width - x).min(rect.height - y) < 0.6 * s.diameter
     };
     let covered = |s: &Sighting| {
-        let spans =
-            |other: &&Chain| other[0].tick <= last.tick && other[other.len() - 1].tick >= next.tick;
+        let spans = |other: &&Chain| {
+            moves(other)
+                && other[0].tick <= last.tick
+                && !std::ptr::eq(&other[..], earlier)
+                && other[other.len() - 1].tick >= next.tick
+        };
         let then = others
             .iter()
             .filter(spans)
             .filter_map(|other| other.get(other.partition_point(|o| o.tick < s.tick)));
-        then.into_iter().any(|other| apart(other, s) < 3.0)
+        then.into_iter()
+            .any(|other| apart(other, s) < MERGES_WITHIN)
     };
-    let out_and_back = moved && at_edge(last) && at_edge(next) && apart(last, next) < 3.0;
+    let out_and_back = moves(earlier) && at_edge(last) && at_edge(next) && apart(last, next) < 3.0;
     let unfaded = last.opacity >= FULL;
     let only_fade =
         later.iter().all(|s| s.opacity < FADING) && apart(last, next) < 0.5 && gap < DROPPED;
-    out_and_back || (unfaded && (only_fade || (covered(last) && covered(next))))
+    // Touch panels report two fingers that come close as one, and the other then lands anew.
+    let merged = moves(later) && covered(last) && covered(next);
+    out_and_back || merged || (unfaded && only_fade)
 }

@@ -137,6 +137,22 @@ impl Finder for TemplateFinder {
     }
 }
 
+/// The opacity of Android's dot at a mark that another finder made, if its artwork fits there.
+pub fn fitted_opacity(view: View<'_>, mark: &Mark) -> Option<f32> {
+    let sprites = Sprite::android(mark.diameter);
+    let sprite = sprites.iter().find(|sprite| sprite.look == mark.look)?;
+    let [picture, early, late] = [view.now, view.early, view.late]
+        .map(|shot| sprite.outline.read(&shot.image.luma, mark.place));
+    let fits = [early, late].map(|background| sprite.fit(&picture, Some(&background)));
+    // A frame that still shows some of the dot makes this one seem fainter than it is.
+    let opacity = fits
+        .iter()
+        .filter(|fit| fit.agreement >= OVER_FRAME[1])
+        .map(|fit| fit.opacity)
+        .reduce(f32::max)?;
+    ((opacity - mark.opacity).abs() < 0.25).then_some(opacity)
+}
+
 /// One sprite at one place, fitted over each background that may lie under it.
 #[derive(Clone, Copy)]
 struct Trial {
@@ -204,6 +220,7 @@ impl Trial {
                 place: [self.place[0] + dx, self.place[1] + dy],
                 score,
                 opacity,
+                fitted: None,
                 diameter,
             }
             .on_hotspot(),

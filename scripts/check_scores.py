@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Fail when a score on the real recordings falls below the level that has been reached."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SCORER = ROOT.parent / "shared/bench/score-recordings"
+
+# Each floor lies about one gesture under the score in docs/benchmarks.md, because processors
+# round the networks' sums differently.
+FLOORS = {
+    ("auto", ""): {
+        "dot.f1": 0.98,
+        "dot.whole": 37,
+        "cursor.f1": 0.89,
+        "custom.f1": 0.85,
+        "none.whole": 5,
+    },
+    ("template", "dot"): {"dot.f1": 0.82},
+}
+
+
+def main() -> int:
+    """Print each score beside its floor, and return 1 if any is under it."""
+    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    failed = False
+    for (detector, only), floors in FLOORS.items():
+        environment = {**os.environ, "REENACT_DETECTOR": detector}
+        command = [sys.executable, str(SCORER), "--only", only]
+        scores = json.loads(subprocess.check_output(command, cwd=ROOT, env=environment))
+        for name, floor in floors.items():
+            group, measure = name.split(".")
+            score = scores[group][measure]
+            failed |= score < floor
+            print(
+                f"{detector} {name}: {score} (floor {floor}){' TOO LOW' if score < floor else ''}"
+            )
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
