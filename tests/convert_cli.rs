@@ -279,7 +279,11 @@ fn key_frames_show_no_dot_even_while_the_last_one_fades() {
         for frame in [step.before, step.after] {
             let picture = frame.unwrap().load(desk.0.path()).unwrap();
             assert!(
-                picture.rows().skip(picture.height() as usize / 6).flatten().all(|pixel| pixel[1] < 24),
+                picture
+                    .rows()
+                    .skip(picture.height() as usize / 6)
+                    .flatten()
+                    .all(|pixel| pixel[1] < 24),
                 "a dot shows on the black screen"
             );
         }

@@ -208,7 +208,7 @@ fn a_recording_brings_the_app_to_the_same_state_at_another_resolution() {
 
 #[test]
 fn a_recorded_fling_scrolls_within_a_tenth_of_its_distance() {
-    let (recorded, replayed) = replay_video("fling.mp4", "393x851@1.5");
+    let (recorded, replayed) = replay_video("fling.mp4", "393x851@2.75");
     assert_scrolled_alike(&recorded, &replayed);
 }
 

@@ -115,9 +115,16 @@ fn screen_of(
             let patch =
                 imageops::crop_imm(clean, left, top, pixels(2.0 * reach), pixels(2.0 * reach));
             // Where the app has drawn something else since, the old picture would be the worse stain.
-            let (right, bottom) = (patch.width().saturating_sub(1), patch.height().saturating_sub(1));
-            let rim = patch.pixels().filter(|(x, y, _)| [0, right].contains(x) || [0, bottom].contains(y));
-            let gaps = rim.map(|(x, y, old)| u32::from(old[1].abs_diff(picture.get_pixel(left + x, top + y)[1])));
+            let (right, bottom) = (
+                patch.width().saturating_sub(1),
+                patch.height().saturating_sub(1),
+            );
+            let rim = patch
+                .pixels()
+                .filter(|(x, y, _)| [0, right].contains(x) || [0, bottom].contains(y));
+            let gaps = rim.map(|(x, y, old)| {
+                u32::from(old[1].abs_diff(picture.get_pixel(left + x, top + y)[1]))
+            });
             if gaps.sum::<u32>() <= SAME_SURROUNDINGS * 2 * (right + bottom) {
                 imageops::replace(&mut picture, &*patch, left.into(), top.into());
             }

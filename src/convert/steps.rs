@@ -70,12 +70,16 @@ impl<'a> Conversion<'a> {
                 ));
             }
         }
-        steps.extend(
-            analysis
-                .unexplained
-                .iter()
-                .map(|&at| event(StepKind::Unexplained, at)),
-        );
+        steps.extend(analysis.unexplained.iter().map(|&at| {
+            let (step, end) = event(StepKind::Unexplained, at);
+            (
+                Step {
+                    label: Some("the screen changed".to_owned()),
+                    ..step
+                },
+                end,
+            )
+        }));
         steps.sort_by_key(|(step, _)| step.time);
         let (steps, ends) = steps.into_iter().unzip();
         let script = Script {

@@ -176,14 +176,24 @@ impl Scene<'_> {
                 && steps >= 2
                 && fastest > 1.5 * coasting
             {
-                let drifting = stroke.iter().take_while(|s| s.point.distance(start.point) < REST_REACH * self.unit).count();
+                let drifting = stroke
+                    .iter()
+                    .take_while(|s| s.point.distance(start.point) < REST_REACH * self.unit)
+                    .count();
                 let mut samples = stroke[drifting - 1..].to_vec();
                 if let Some(&next) = samples.get(1) {
                     samples[0].at = samples[0].at.max(shifted(next.at, -0.05));
                 }
                 // Content that stops with the cursor was let go at rest.
-                if self.between(shifted(end.at, 0.1), shifted(end.at, LAG)).iter().all(|r| along(r) == 0.0) {
-                    samples.push(Sample { at: shifted(end.at, CLICK), ..end });
+                if self
+                    .between(shifted(end.at, 0.1), shifted(end.at, LAG))
+                    .iter()
+                    .all(|r| along(r) == 0.0)
+                {
+                    samples.push(Sample {
+                        at: shifted(end.at, CLICK),
+                        ..end
+                    });
                 }
                 drags.push(track(samples, 0.85));
             }

@@ -19,7 +19,11 @@ pub fn ending(chain: &[Sighting]) -> &[Sighting] {
         .iter()
         .rposition(|s| apart(s, last) >= STAY)
         .map_or(0, |index| index + 1);
-    let down = chain.iter().rposition(|s| s.opacity >= 0.93).unwrap_or(0);
+    // One bright reading in the midst of a fade is noise.
+    let down = chain
+        .windows(2)
+        .rposition(|pair| pair[0].opacity >= FADING && pair[1].opacity >= 0.93)
+        .map_or(0, |index| index + 1);
     &chain[resting.max(down)..]
 }
 
@@ -69,7 +73,7 @@ pub fn lift(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> D
     let same_place = chain
         .iter()
         .filter(|s| apart(s, last) < STAY && s.look == last.look && s.opacity > 0.97);
-    let full = median(same_place.filter_map(|s| s.fitted));
+    let full = median(same_place.filter_map(|s| s.fitted).take(3));
     // In a quick video every dot is seen at its full strength, however faint that is.
     let peak = if frame < fade / 4.0 {
         chain.iter().map(|s| s.opacity).fold(0.1, f32::max)
@@ -86,9 +90,7 @@ pub fn lift(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> D
         .take(5)
         .map(|s| seconds_between(seen.time(first), seen.time(s)) - (1.0 - opacity(s)) * fade);
     let lift = match median(guesses) {
-        Some(after) if first.opacity / peak > 0.97 => {
-            shifted(seen.time(first), after.max(-0.1 * fade))
-        }
+        Some(after) if opacity(first) > 0.97 => shifted(seen.time(first), after.max(-0.1 * fade)),
         Some(after) => shifted(seen.time(first), after),
         None if frame > 0.6 * fade => {
             shifted(seen.until(last), -fade / 2.0 - frame / 2.0).max(seen.time(last))

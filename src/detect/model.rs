@@ -97,9 +97,14 @@ impl Finder for ModelFinder {
             .into_iter()
             .zip(centres)
             .flat_map(|(answer, centre)| marks(answer, centre));
-        let kept = marks.filter(|mark| mark.score >= LEAST_SCORE && (self.cursors || mark.look != Look::Cursor));
+        let kept = marks.filter(|mark| {
+            mark.score >= LEAST_SCORE && (self.cursors || mark.look != Look::Cursor)
+        });
         let measured = |mark: Mark| match mark.look != Look::Cursor && mark.score > 0.5 {
-            true => Mark { fitted: fitted_opacity(view, &mark), ..mark },
+            true => Mark {
+                fitted: fitted_opacity(view, &mark),
+                ..mark
+            },
             false => mark,
         };
         Ok(kept.map(|mark| measured(mark).on_hotspot()).collect())

@@ -10,6 +10,8 @@ use crate::vision::change::{BLOCK, block_differences};
 
 /// The shorter side of the phone's screen in working pixels. The networks are trained for it.
 pub const SCREEN_SIDE: f32 = 320.0;
+/// Bounds memory where the screen is a sliver of the picture.
+const MOST_PIXELS: f32 = 2e6;
 /// A frame in which no pixel moved this far repeats the one before. Higher loses the fade on white.
 const REPEAT_BELOW: u8 = 5;
 /// A block has visibly changed when a pixel in it moves this far.
@@ -178,8 +180,9 @@ impl Shots {
     }
 
     fn shrunk(&mut self) -> Yuv {
-        let blocks =
-            |side: u32| (side as f32 * SCREEN_SIDE / self.side / BLOCK as f32).round() as usize;
+        let largest = (MOST_PIXELS / (self.size[0] as f32 * self.size[1] as f32)).sqrt();
+        let scale = (SCREEN_SIDE / self.side).min(largest);
+        let blocks = |side: u32| (side as f32 * scale / BLOCK as f32).round() as usize;
         let [width, height] = self.size.map(|side| blocks(side) * BLOCK);
         self.shrinker.shrunk(width, height)
     }

@@ -212,15 +212,15 @@ impl Trial {
         } else {
             0.95
         };
-        let opacity = (fits.map(|fit| fit.opacity).fold(0.0, f32::max) / full).min(1.0);
+        let fitted = fits.map(|fit| fit.opacity).fold(0.0, f32::max);
         let (diameter, [dx, dy]) = (sprite.outline.diameter(), sprite.outline.tip());
         Some(
             Mark {
                 look: sprite.look,
                 place: [self.place[0] + dx, self.place[1] + dy],
                 score,
-                opacity,
-                fitted: None,
+                opacity: (fitted / full).min(1.0),
+                fitted: Some(fitted),
                 diameter,
             }
             .on_hotspot(),

@@ -13,21 +13,6 @@ const MAX_TEXT_CHUNK: usize = 100;
 const KEYCODE_UNKNOWN: u8 = 0;
 pub(super) const KEYCODE_WAKEUP: u8 = 224;
 
-fn keycode(key: Key) -> u8 {
-    match key {
-        Key::Home => 3,
-        Key::Back => 4,
-        Key::VolumeUp => 24,
-        Key::VolumeDown => 25,
-        Key::Tab => 61,
-        Key::Enter => 66,
-        Key::Delete => 67,
-        Key::Menu => 82,
-        Key::Escape => 111,
-        Key::Recents => 187,
-    }
-}
-
 /// Whether the device lets the shell inject, found by pressing a key that means nothing.
 pub(super) fn is_permitted(connection: &mut Connection) -> Result<bool, DeviceError> {
     let output = connection.ask(&format!("input keyevent {KEYCODE_UNKNOWN}"))?;
@@ -39,7 +24,7 @@ pub(super) fn press(
     viewport: &Viewport,
     key: Key,
 ) -> Result<(), DeviceError> {
-    let call = format!("{} keyevent {}", tool(viewport), keycode(key));
+    let call = format!("{} keyevent {}", tool(viewport), key.android_code());
     send(connection, &[call], Duration::ZERO)
 }
 

@@ -52,12 +52,12 @@ pub(super) struct Tab {
 }
 
 impl Tab {
-    /// Starts the browser and attaches to a new tab.
-    pub fn open() -> Result<Self, DeviceError> {
+    /// Starts the browser with `scale` pixels to a dp, and attaches to a new tab.
+    pub fn open(scale: f32) -> Result<Self, DeviceError> {
         let program = find_browser()?;
         let failed =
             |error| DeviceError::NotSent(format!("cannot start {}: {error}", program.display()));
-        let (process, commands, answers) = Process::start(&program).map_err(failed)?;
+        let (process, commands, answers) = Process::start(&program, scale).map_err(failed)?;
         let (sender, messages) = mpsc::channel();
         // Ends by itself when the browser's end of the pipe closes.
         let read = move || {

@@ -46,10 +46,11 @@ impl Browser {
     /// Starts Chromium with an empty profile and loads `page`, a URL or a file's path.
     pub fn open(page: &str, options: &Options) -> Result<Self, DeviceError> {
         let url = web::page_url(page)?;
+        let phone = options.screen.unwrap_or_default();
         let mut browser = Self {
-            tab: Tab::open()?,
+            tab: Tab::open(phone.scale)?,
             url,
-            phone: options.screen.unwrap_or_default(),
+            phone,
             rotation: Rotation::R0,
             errors_are_crashes: options.errors_are_crashes,
             untouched: true,

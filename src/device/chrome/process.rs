@@ -64,8 +64,8 @@ pub(super) struct Process {
 }
 
 impl Process {
-    /// Starts `program`, and returns the two ends of its DevTools pipe with it.
-    pub fn start(program: &Path) -> std::io::Result<(Self, ChildStdin, ChildStdout)> {
+    /// Starts `program` with `scale` pixels to a dp, and returns the two ends of its DevTools pipe.
+    pub fn start(program: &Path, scale: f32) -> std::io::Result<(Self, ChildStdin, ChildStdout)> {
         let folder = tempfile::Builder::new().prefix("reenact-").tempdir()?;
         let mut profile = std::ffi::OsString::from("--user-data-dir=");
         profile.push(folder.path().join("profile"));
@@ -73,6 +73,8 @@ impl Process {
             .args(["-c", MOVE_PIPES])
             .arg(program)
             .args(FLAGS)
+            // With the scale only emulated, a capture in mid-fling shortens the fling by up to a quarter.
+            .arg(format!("--force-device-scale-factor={scale}"))
             // Chromium refuses to start its sandbox as root.
             .args(
                 rustix::process::geteuid()
