@@ -222,7 +222,7 @@ fn track(
     fades: bool,
 ) -> TouchTrack {
     let (first, last) = (&chain[0], &chain[chain.len() - 1]);
-    let lift = lift(seen, chain, fade, frame);
+    let lift = lift(seen, chain, fade, frame, fades);
     // It landed some time since the frame before: halfway is never more than half a frame out.
     let early = seen.ticks[first.tick as usize].interval.min(frame) / 2.0;
     let landing = shifted(seen.time(first), -early).min(shifted(lift, -0.01));

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::dots::median;
+use super::finder::Look;
 use super::link::{Chain, FADING, STAY, apart};
 use super::observe::{Observations, Sighting};
 use crate::geometry::{seconds_between, shifted};
@@ -66,8 +67,14 @@ fn dead_stop(seen: &Observations, chain: &[Sighting]) -> Option<Duration> {
     (speed > FULL_FLIGHT).then(|| shifted(seen.time(from), needs))
 }
 
-/// When the finger lifted.
-pub fn lift(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> Duration {
+/// When the finger lifted. `fades` says whether most of the video's touches are seen to fade.
+pub fn lift(
+    seen: &Observations,
+    chain: &[Sighting],
+    fade: f32,
+    frame: f32,
+    fades: bool,
+) -> Duration {
     let ending = ending(chain);
     let (first, last) = (&ending[0], &ending[ending.len() - 1]);
     let same_place = chain
@@ -92,6 +99,10 @@ pub fn lift(seen: &Observations, chain: &[Sighting], fade: f32, frame: f32) -> D
     let lift = match median(guesses) {
         Some(after) if opacity(first) > 0.97 => shifted(seen.time(first), after.max(-0.1 * fade)),
         Some(after) => shifted(seen.time(first), after),
+        // A ripple of its own size under a learnt mark hides the fade, so that is taken as half over.
+        None if fades && last.look == Look::Learnt => {
+            shifted(seen.until(last), -fade / 2.0).max(seen.time(&chain[0]))
+        }
         None if frame > 0.6 * fade => {
             shifted(seen.until(last), -fade / 2.0 - frame / 2.0).max(seen.time(last))
         }
