@@ -20,7 +20,7 @@ FLOORS = {
         "custom.f1": 0.85,
         "none.whole": 5,
     },
-    ("template", "dot"): {"dot.f1": 0.82},
+    ("template", "dot"): {"dot.f1": 0.84},
 }
 
 
