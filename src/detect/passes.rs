@@ -16,7 +16,7 @@ use super::reaction::Reactions;
 use super::sprite::Sprite;
 use super::template::TemplateFinder;
 use super::window::View;
-use super::{DetectError, Detection, Detector, Indicator, Progress, cursor, infer};
+use super::{DetectError, Detection, Detector, Indicator, Progress, Sample, cursor, infer};
 use crate::geometry::Viewport;
 use crate::vision::runtime_status;
 
@@ -35,6 +35,7 @@ struct Pass {
     seen: Observations,
     viewports: Vec<Viewport>,
     learner: Learner,
+    cursor: Option<Vec<Sample>>,
     /// The screen's shorter side, when the pass took it for larger than it is.
     underrated_side: Option<f32>,
 }
@@ -54,6 +55,7 @@ pub fn detect_touches(
         seen,
         viewports,
         learner,
+        cursor,
         ..
     } = pass;
     let mut found = Detection {
@@ -80,7 +82,7 @@ pub fn detect_touches(
     };
     let mut dots = find_dots(&found.seen, &found.viewports, found.detector);
     if dots.as_ref().is_none_or(|dots| !dots.certain)
-        && let Some(path) = cursor_path(&found.seen)
+        && let Some(path) = cursor
     {
         let tracks = cursor::mouse_touches(&path, &found.seen, &found.viewports);
         return Ok(Detection {
@@ -240,10 +242,11 @@ fn first_pass(
     let touches: Vec<_> = certain
         .map(|sighting| (seen.time(sighting), sighting.point))
         .collect();
-    let on_desktop = cursor_path(&seen).is_some();
-    let viewports = layout
-        .expect("a video has a frame")
-        .viewports(&seen, &touches, on_desktop);
+    let cursor = cursor_path(&seen);
+    let viewports =
+        layout
+            .expect("a video has a frame")
+            .viewports(&seen, &touches, cursor.is_some());
     let (side, assumed) = (
         viewports[0].rect.short_side(),
         seen.size[0].min(seen.size[1]) as f32,
@@ -253,6 +256,7 @@ fn first_pass(
         seen,
         viewports,
         learner,
+        cursor,
         underrated_side,
     })
 }
