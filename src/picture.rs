@@ -144,6 +144,27 @@ impl Area {
         }
     }
 
+    /// All of a picture.
+    pub fn of_picture(picture: &Picture) -> Self {
+        Self {
+            left: 0,
+            top: 0,
+            right: picture.width() as usize,
+            bottom: picture.height() as usize,
+        }
+    }
+
+    /// The pixels that lie in both, if any.
+    pub fn shared_with(self, other: Self) -> Option<Self> {
+        let shared = Self {
+            left: self.left.max(other.left),
+            top: self.top.max(other.top),
+            right: self.right.min(other.right),
+            bottom: self.bottom.min(other.bottom),
+        };
+        (shared.left < shared.right && shared.top < shared.bottom).then_some(shared)
+    }
+
     /// Size across.
     pub fn width(self) -> usize {
         self.right - self.left

@@ -59,6 +59,7 @@ fn computer(options: &adb::Options) -> Vec<Finding> {
 
     let version = format!("{} on {OS} {ARCH}", env!("CARGO_PKG_VERSION"));
     let runtime = reenact::vision::runtime_status().map(|_| "loads".into());
+    let text = reenact::vision::text::models_status().map(|()| "installed".into());
     let browser = chrome::find_browser().map(|path| path.display().to_string());
     let scrcpy = match adb::find_scrcpy_server(options) {
         Some(path) if path.is_file() => Ok("its server is installed".into()),
@@ -84,6 +85,11 @@ fn computer(options: &adb::Options) -> Vec<Finding> {
         Finding::new(
             "ONNX Runtime",
             runtime.map_err(|error| error.to_string()),
+            Health::Fail,
+        ),
+        Finding::new(
+            "text models",
+            text.map_err(|error| error.to_string()),
             Health::Fail,
         ),
         Finding::new(

@@ -20,6 +20,11 @@ pub enum ModelError {
         "ONNX Runtime did not load ({0}); run scripts/setup, or set ORT_DYLIB_PATH to the library"
     )]
     Runtime(String),
+    /// The text models are not where they belong.
+    #[error(
+        "a text model is missing ({0}); run scripts/setup, or set REENACT_TEXT_MODELS to their folder"
+    )]
+    Text(String),
     /// The library refused a network or its input.
     #[error("ONNX Runtime failed: {0}")]
     Inference(String),
@@ -67,6 +72,11 @@ impl Network {
             .with_intra_threads(1)?
             .with_memory_pattern(false)?;
         Ok(Self(builder.commit_from_memory(onnx)?))
+    }
+
+    /// What the network's file says under `key`.
+    pub fn metadata(&self, key: &str) -> Result<Option<String>, ModelError> {
+        Ok(self.0.metadata()?.custom(key))
     }
 
     /// The output for an input of batch × channel × row × column.
