@@ -137,6 +137,10 @@ impl Replay<'_> {
             StepKind::Rotate(orientation) => {
                 Action::Rotate(orientation.rotation_on(&mapping.target))
             }
+            StepKind::Press(_) | StepKind::App(_) | StepKind::Permission(_) | StepKind::Open(_) => {
+                let refusal = "replay cannot perform this kind of step".to_owned();
+                return Err(DeviceError::Unsupported(refusal).into());
+            }
             StepKind::Wait(_) | StepKind::Expect(_) | StepKind::Unexplained => return Ok(None),
         }))
     }

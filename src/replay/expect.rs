@@ -34,12 +34,13 @@ impl Replay<'_> {
                         .len()
                         > old_crashes
                 }
-                Expectation::Text(text) => {
+                Expectation::Text(text) | Expectation::NoText(text) => {
                     let shown = device
                         .text()?
                         .ok_or_else(|| unknown("the screen's text is unreadable"))?;
                     single_spaced(&shown)
                         .contains(&single_spaced(&text.expand(&self.options.variables)?))
+                        == matches!(symptom, Expectation::Text(_))
                 }
                 Expectation::Frame(path) => {
                     let capture = timer.look(device)?;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::marker::PhantomData;
 
 use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
@@ -9,10 +10,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_saphyr::{FlowMap, FlowSeq, Spanned};
 
 use super::scalars::{Lift, Percent, Span, Text};
-use super::{FramePath, Key, Orientation, Template};
+use super::{Answer, FramePath, Key, Orientation, Template};
 
 /// The keys that say what a step does. A step has exactly one.
-pub(super) const STEP_WORDS: [&str; 12] = [
+pub(super) const STEP_WORDS: [&str; 15] = [
     "tap",
     "double_tap",
     "long_press",
@@ -22,6 +23,9 @@ pub(super) const STEP_WORDS: [&str; 12] = [
     "type",
     "key",
     "rotate",
+    "app",
+    "permission",
+    "open",
     "wait",
     "expect",
     "unexplained",
@@ -85,11 +89,11 @@ optional_keys! {
     /// One action or check, and what the recording showed around it.
     #[schemars(extend("oneOf" = STEP_WORDS.map(|word| serde_json::json!({"required": [word]}))))]
     Step {
-        /// A short press on this label (with `at`) or at this point.
+        /// A short press on this label or at this point.
         tap: Target,
-        /// Two quick presses on this label (with `at`) or at this point.
+        /// Two quick presses on this label or at this point.
         double_tap: Target,
-        /// A long press on this label (with `at`) or at this point.
+        /// A long press on this label or at this point.
         long_press: Target,
         /// One finger that moves.
         swipe: Stroke,
@@ -103,13 +107,19 @@ optional_keys! {
         key: Key,
         /// Turns the display.
         rotate: Orientation,
+        /// Starts or closes the script's app.
+        app: App,
+        /// Answers the system's permission dialog.
+        permission: Answer,
+        /// Opens a web address or a deep link in the script's app.
+        open: Template,
         /// Lets time pass.
         wait: Span,
         /// The symptom to check for.
         expect: Expect,
         /// A change of screen that no touch explains. Replay only reports it.
         unexplained: Text,
-        /// Where to press.
+        /// Where the label was pressed.
         at: Point,
         /// How long a tap or long press lasts, or how long a drag rests before it moves.
         hold: Span,
@@ -197,13 +207,47 @@ pub(super) enum Target {
     Point(Point),
 }
 
-/// `crash`, or something on the screen.
+/// A value that is one word or a few keys.
 #[derive(Serialize, JsonSchema)]
-#[serde(untagged)]
-pub(super) enum Expect {
-    Event(Event),
+#[serde(untagged, bound = "W: Serialize, K: Serialize")]
+#[schemars(inline, bound = "W: JsonSchema, K: JsonSchema")]
+pub(super) enum WordOr<W, K> {
+    Word(W),
     #[serde(serialize_with = "flow_map")]
-    Shown(Shown),
+    Keys(K),
+}
+
+/// The words of a [`WordOr`].
+pub(super) trait Words {
+    /// Every way to write the value, for errors.
+    const FORMS: &'static str;
+}
+
+pub(super) type Expect = WordOr<Event, Shown>;
+pub(super) type App = WordOr<AppWord, Shortcut>;
+
+impl Words for Event {
+    const FORMS: &'static str = "`crash`, {text: \"...\"}, {no_text: \"...\"} or {frame: PATH}";
+}
+
+impl Words for AppWord {
+    const FORMS: &'static str = "`start`, `close` or {shortcut: \"...\"}";
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum AppWord {
+    /// Starts the app, or brings it to the front.
+    Start,
+    /// Ends the app, keeping its data.
+    Close,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Shortcut {
+    /// The label of one of the app's launcher shortcuts.
+    pub shortcut: Text,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -218,6 +262,8 @@ optional_keys! {
     Shown {
         /// This text is on the screen.
         text: Template,
+        /// This text is not on the screen.
+        no_text: Template,
         /// The screen looks like this picture.
         frame: FramePath,
     }
@@ -257,29 +303,29 @@ impl<'de> Deserialize<'de> for Target {
     }
 }
 
-impl<'de> Deserialize<'de> for Expect {
+impl<'de, W: Deserialize<'de> + Words, K: Deserialize<'de>> Deserialize<'de> for WordOr<W, K> {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        struct Visitor;
+        struct Visitor<W, K>(PhantomData<(W, K)>);
 
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Expect;
+        impl<'de, W: Deserialize<'de> + Words, K: Deserialize<'de>> de::Visitor<'de> for Visitor<W, K> {
+            type Value = WordOr<W, K>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("`crash`, {text: \"...\"} or {frame: PATH}")
+                f.write_str(W::FORMS)
             }
 
-            fn visit_str<E: de::Error>(self, word: &str) -> Result<Expect, E> {
-                Event::deserialize(de::value::StrDeserializer::<E>::new(word))
-                    .map(Expect::Event)
+            fn visit_str<E: de::Error>(self, word: &str) -> Result<Self::Value, E> {
+                W::deserialize(de::value::StrDeserializer::<E>::new(word))
+                    .map(WordOr::Word)
                     .map_err(|_| E::invalid_value(de::Unexpected::Str(word), &self))
             }
 
-            fn visit_map<A: de::MapAccess<'de>>(self, keys: A) -> Result<Expect, A::Error> {
-                Shown::deserialize(MapAccessDeserializer::new(keys)).map(Expect::Shown)
+            fn visit_map<A: de::MapAccess<'de>>(self, keys: A) -> Result<Self::Value, A::Error> {
+                K::deserialize(MapAccessDeserializer::new(keys)).map(WordOr::Keys)
             }
         }
 
-        reader.deserialize_any(Visitor)
+        reader.deserialize_any(Visitor(PhantomData))
     }
 }
 

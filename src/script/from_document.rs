@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use serde_saphyr::Spanned;
 
-use super::document::{self, Document, Expect, STEP_WORDS, Shown, Target};
+use super::document::{self, App, AppWord, Document, Expect, STEP_WORDS, Shown, Target};
 use super::scalars::Span;
-use super::{Expectation, Script, ScriptError, Step, StepKind, WidgetBox};
+use super::{
+    AppAction, Expectation, Press, Script, ScriptError, Step, StepKind, Template, Variables,
+    WidgetBox, parse_link,
+};
 use crate::geometry::ScreenPoint;
 use crate::touch::{MAX_FINGERS, RecordedScreen, Release, Stroke, Touch, Waypoint};
 
@@ -96,7 +99,9 @@ fn step(mut keys: document::Step) -> Result<Step, String> {
 
 /// Removes one action from `keys`, along with the keys that it uses.
 fn take_kind(keys: &mut document::Step) -> Result<Option<StepKind>, String> {
-    Ok(Some(if let Some(touch) = take_touch(keys)? {
+    Ok(Some(if let Some((target, press)) = take_press(keys)? {
+        place_press(target, press, keys)?
+    } else if let Some(touch) = take_movement(keys)? {
         StepKind::Touch(touch)
     } else if let Some(text) = keys.r#type.take() {
         StepKind::Type(text)
@@ -104,6 +109,16 @@ fn take_kind(keys: &mut document::Step) -> Result<Option<StepKind>, String> {
         StepKind::Key(key)
     } else if let Some(orientation) = keys.rotate.take() {
         StepKind::Rotate(orientation)
+    } else if let Some(action) = keys.app.take() {
+        StepKind::App(app_action(action)?)
+    } else if let Some(answer) = keys.permission.take() {
+        StepKind::Permission(answer)
+    } else if let Some(link) = keys.open.take() {
+        // One with variables is checked when they have their values.
+        if let Ok(text) = link.expand(&Variables::new()) {
+            parse_link(&text)?;
+        }
+        StepKind::Open(link)
     } else if let Some(time) = keys.wait.take() {
         StepKind::Wait(time.0)
     } else if let Some(expect) = keys.expect.take() {
@@ -116,23 +131,24 @@ fn take_kind(keys: &mut document::Step) -> Result<Option<StepKind>, String> {
     }))
 }
 
-fn take_touch(keys: &mut document::Step) -> Result<Option<Touch>, String> {
-    let take_hold = |keys: &mut document::Step| keys.hold.take().map(gesture_time).transpose();
+fn take_hold(keys: &mut document::Step) -> Result<Option<Duration>, String> {
+    keys.hold.take().map(gesture_time).transpose()
+}
+
+fn take_press(keys: &mut document::Step) -> Result<Option<(Target, Press)>, String> {
     Ok(Some(if let Some(target) = keys.tap.take() {
-        Touch::Tap {
-            at: take_place(target, keys)?,
-            hold: take_hold(keys)?,
-        }
+        (target, Press::Tap(take_hold(keys)?))
     } else if let Some(target) = keys.double_tap.take() {
-        Touch::DoubleTap {
-            at: take_place(target, keys)?,
-        }
+        (target, Press::DoubleTap)
     } else if let Some(target) = keys.long_press.take() {
-        Touch::LongPress {
-            at: take_place(target, keys)?,
-            hold: take_hold(keys)?,
-        }
-    } else if let Some(finger) = keys.swipe.take() {
+        (target, Press::LongPress(take_hold(keys)?))
+    } else {
+        return Ok(None);
+    }))
+}
+
+fn take_movement(keys: &mut document::Step) -> Result<Option<Touch>, String> {
+    Ok(Some(if let Some(finger) = keys.swipe.take() {
         Touch::Swipe(only_stroke(finger)?)
     } else if let Some(finger) = keys.drag.take() {
         Touch::Drag {
@@ -151,14 +167,32 @@ fn take_touch(keys: &mut document::Step) -> Result<Option<Touch>, String> {
     }))
 }
 
-fn take_place(target: Target, keys: &mut document::Step) -> Result<ScreenPoint, String> {
-    match target {
-        Target::Point(at) => Ok(point(at)),
-        Target::Label(label) => {
-            keys.label.get_or_insert(label);
-            (keys.at.take().map(point))
-                .ok_or_else(|| "this step needs a place; add `at: [50%, 90%]` under it".to_owned())
+fn place_press(
+    target: Target,
+    press: Press,
+    keys: &mut document::Step,
+) -> Result<StepKind, String> {
+    let label = match target {
+        Target::Point(at) => return Ok(StepKind::Touch(press.at(point(at)))),
+        Target::Label(label) => keys.label.get_or_insert(label),
+    };
+    match keys.at.take() {
+        Some(at) => Ok(StepKind::Touch(press.at(point(at)))),
+        None if label.0.trim().is_empty() => {
+            Err("this step needs a label in quotes or a point such as [50%, 90%]".to_owned())
         }
+        None => Ok(StepKind::Press(press)),
+    }
+}
+
+fn app_action(action: App) -> Result<AppAction, String> {
+    match action {
+        App::Word(AppWord::Start) => Ok(AppAction::Start),
+        App::Word(AppWord::Close) => Ok(AppAction::Close),
+        App::Keys(keys) if keys.shortcut.0.trim().is_empty() => {
+            Err("`shortcut` needs the label that the launcher shows".to_owned())
+        }
+        App::Keys(keys) => Ok(AppAction::Shortcut(keys.shortcut.0)),
     }
 }
 
@@ -216,15 +250,24 @@ fn stroke(keys: document::Stroke) -> Result<Stroke, String> {
 }
 
 fn expectation(expect: Expect) -> Result<Expectation, String> {
-    match expect {
-        Expect::Event(document::Event::Crash) => Ok(Expectation::Crash),
-        Expect::Shown(Shown { text, frame }) => match (text, frame) {
-            (Some(text), None) if text.source().trim().is_empty() => {
-                Err("the expected text is empty, so it would always be found".to_owned())
-            }
-            (Some(text), None) => Ok(Expectation::Text(text)),
-            (None, Some(frame)) => Ok(Expectation::Frame(frame)),
-            _ => Err("`expect` takes either `text` or `frame`; use two steps for both".to_owned()),
-        },
+    let filled = |text: Template| match text.source().trim() {
+        "" => Err("the expected text is empty, so it would always be found".to_owned()),
+        _ => Ok(text),
+    };
+    let Expect::Keys(Shown {
+        text,
+        no_text,
+        frame,
+    }) = expect
+    else {
+        return Ok(Expectation::Crash);
+    };
+    match (text, no_text, frame) {
+        (Some(text), None, None) => filled(text).map(Expectation::Text),
+        (None, Some(text), None) => filled(text).map(Expectation::NoText),
+        (None, None, Some(frame)) => Ok(Expectation::Frame(frame)),
+        _ => Err(
+            "`expect` takes one of `text`, `no_text` and `frame`; use a step for each".to_owned(),
+        ),
     }
 }

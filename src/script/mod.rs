@@ -12,6 +12,7 @@
 mod document;
 mod frame;
 mod from_document;
+mod link;
 mod read;
 mod scalars;
 mod step;
@@ -22,9 +23,12 @@ use std::collections::BTreeMap;
 
 pub use crate::touch::{RecordedScreen, Release, Stroke, Touch, Waypoint};
 pub use frame::{FrameError, FramePath};
+pub use link::parse_link;
 pub(crate) use read::printable;
 pub use read::{MAX_SCRIPT_BYTES, Position, ScriptError};
-pub use step::{Expectation, Key, Orientation, Step, StepKind, WidgetBox};
+pub use step::{
+    Answer, AppAction, Expectation, Key, Orientation, Press, Step, StepKind, WidgetBox,
+};
 pub use template::{MissingVariable, Template};
 pub use write::json_schema;
 

@@ -59,12 +59,20 @@ impl Step {
 pub enum StepKind {
     /// Plays a gesture.
     Touch(Touch),
+    /// Presses the widget that shows the step's label, for which the script gives no place.
+    Press(Press),
     /// Types into the focused field.
     Type(Template),
     /// Presses a key.
     Key(Key),
     /// Turns the display.
     Rotate(Orientation),
+    /// Starts or closes the script's own app.
+    App(AppAction),
+    /// Answers the system's permission dialog, whatever its buttons say.
+    Permission(Answer),
+    /// Opens a URL in the script's own app. [`super::parse_link`] says which URLs may be opened.
+    Open(Template),
     /// Lets time pass.
     Wait(Duration),
     /// Checks for the symptom.
@@ -74,6 +82,48 @@ pub enum StepKind {
     Unexplained,
 }
 
+/// A gesture on one spot, without the spot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Press {
+    /// A short press, of this length when that matters.
+    Tap(Option<Duration>),
+    /// Two quick short presses.
+    DoubleTap,
+    /// A press held past the long-press timeout, and for at least this long.
+    LongPress(Option<Duration>),
+}
+
+impl Press {
+    /// This press on the spot `at`.
+    pub fn at(self, at: ScreenPoint) -> Touch {
+        match self {
+            Self::Tap(hold) => Touch::Tap { at, hold },
+            Self::DoubleTap => Touch::DoubleTap { at },
+            Self::LongPress(hold) => Touch::LongPress { at, hold },
+        }
+    }
+}
+
+/// What to do with the script's app.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum AppAction {
+    /// Starts it, or brings it to the front, as a tap on its icon does.
+    Start,
+    /// Ends it, keeping its data.
+    Close,
+    /// Starts the launcher shortcut with this label.
+    Shortcut(String),
+}
+
+/// The answer to a permission dialog.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Answer {
+    Allow,
+    Deny,
+}
+
 /// The symptom that a script is meant to bring about.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Expectation {
@@ -81,7 +131,10 @@ pub enum Expectation {
     Crash,
     /// This text is on the screen.
     Text(Template),
-    /// The screen looks like this picture.
+    /// This text is not on the screen.
+    NoText(Template),
+    /// The screen looks like this picture: within the step's box, and in what differs from the
+    /// step's `before`, when it has those.
     Frame(FramePath),
 }
 
@@ -103,6 +156,8 @@ pub enum Key {
     Home,
     Recents,
     Enter,
+    Search,
+    Next,
     Delete,
     Tab,
     Escape,
@@ -119,8 +174,9 @@ impl Key {
             Self::Back => 4,
             Self::VolumeUp => 24,
             Self::VolumeDown => 25,
-            Self::Tab => 61,
-            Self::Enter => 66,
+            Self::Tab | Self::Next => 61,
+            // Enter runs a field's own action. KEYCODE_SEARCH would start the system's search.
+            Self::Enter | Self::Search => 66,
             Self::Delete => 67,
             Self::Menu => 82,
             Self::Escape => 111,
@@ -180,6 +236,12 @@ impl fmt::Display for Key {
     }
 }
 
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_word(self, f)
+    }
+}
+
 impl fmt::Display for Orientation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_word(self, f)
@@ -206,6 +268,14 @@ impl fmt::Display for Step {
                 Touch::Drag { stroke, .. } => write!(f, "drag{label} {}", way(stroke)),
                 Touch::Multi(strokes) => write!(f, "multi{label} with {} fingers", strokes.len()),
             },
+            StepKind::Press(Press::Tap(_)) => write!(f, "tap{label}"),
+            StepKind::Press(Press::DoubleTap) => write!(f, "double_tap{label}"),
+            StepKind::Press(Press::LongPress(_)) => write!(f, "long_press{label}"),
+            StepKind::App(AppAction::Start) => write!(f, "app start"),
+            StepKind::App(AppAction::Close) => write!(f, "app close"),
+            StepKind::App(AppAction::Shortcut(name)) => write!(f, "app shortcut {name:?}"),
+            StepKind::Permission(answer) => write!(f, "permission {answer}"),
+            StepKind::Open(link) => write!(f, "open {:?}", link.source()),
             StepKind::Type(text) => write!(f, "type {:?}", text.source()),
             StepKind::Key(key) => write!(f, "key {key}"),
             StepKind::Rotate(orientation) => write!(f, "rotate {orientation}"),
@@ -213,6 +283,12 @@ impl fmt::Display for Step {
             StepKind::Expect(Expectation::Crash) => write!(f, "expect crash"),
             StepKind::Expect(Expectation::Text(text)) => {
                 write!(f, "expect text {:?}", text.source())
+            }
+            StepKind::Expect(Expectation::NoText(text)) => {
+                write!(f, "expect no text {:?}", text.source())
+            }
+            StepKind::Expect(Expectation::Frame(_)) if self.label.is_some() => {
+                write!(f, "expect frame showing{label}")
             }
             StepKind::Expect(Expectation::Frame(path)) => {
                 write!(f, "expect frame {:?}", path.as_str())

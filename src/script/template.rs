@@ -10,7 +10,7 @@ pub struct Template(String);
 
 /// A variable that has no value.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("the variable {0} has no value; give it with --var {0}=VALUE")]
+#[error("the variable {0} has no value; give it with --var {0}=VALUE or in REENACT_VAR_{0}")]
 pub struct MissingVariable(pub String);
 
 enum Piece<'a> {
@@ -42,6 +42,14 @@ impl Template {
                     .ok_or_else(|| MissingVariable(name.to_owned())),
             })
             .collect()
+    }
+
+    /// The names of its variables, in order.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        (split(&self.0).into_iter().flatten()).filter_map(|piece| match piece {
+            Piece::Text(_) => None,
+            Piece::Variable(name) => Some(name),
+        })
     }
 
     /// Whether `name` can name a variable: letters, digits and `_`, and no digit first.

@@ -2,9 +2,9 @@
 
 use serde_saphyr::{Location, Spanned};
 
-use super::document::{self, Document, Expect, Shown, Target};
+use super::document::{self, App, AppWord, Document, Expect, Shortcut, Shown, Target};
 use super::scalars::{Lift, Percent, Span, Text};
-use super::{Expectation, FORMAT_VERSION, Script, Step, StepKind};
+use super::{AppAction, Expectation, FORMAT_VERSION, Press, Script, Step, StepKind};
 use crate::geometry::ScreenPoint;
 use crate::touch::{Release, Stroke, Touch};
 
@@ -91,6 +91,10 @@ fn step(step: &Step) -> document::Step {
     };
     match &step.kind {
         StepKind::Touch(touch) => put_touch(touch, &mut keys),
+        StepKind::Press(press) => put_press(*press, None, &mut keys),
+        StepKind::App(action) => keys.app = Some(app(action.clone())),
+        StepKind::Permission(answer) => keys.permission = Some(*answer),
+        StepKind::Open(link) => keys.open = Some(link.clone()),
         StepKind::Type(text) => keys.r#type = Some(text.clone()),
         StepKind::Key(key) => keys.key = Some(*key),
         StepKind::Rotate(orientation) => keys.rotate = Some(*orientation),
@@ -104,27 +108,40 @@ fn step(step: &Step) -> document::Step {
 }
 
 fn put_touch(touch: &Touch, keys: &mut document::Step) {
-    let mut target = |at: &ScreenPoint| {
-        Some(match keys.label.take() {
-            Some(label) => {
-                keys.at = Some(point(*at));
-                Target::Label(label)
-            }
-            None => Target::Point(point(*at)),
-        })
-    };
     match touch {
-        Touch::Tap { at, .. } => keys.tap = target(at),
-        Touch::DoubleTap { at } => keys.double_tap = target(at),
-        Touch::LongPress { at, .. } => keys.long_press = target(at),
+        Touch::Tap { at, hold } => put_press(Press::Tap(*hold), Some(*at), keys),
+        Touch::DoubleTap { at } => put_press(Press::DoubleTap, Some(*at), keys),
+        Touch::LongPress { at, hold } => put_press(Press::LongPress(*hold), Some(*at), keys),
         Touch::Swipe(finger) => keys.swipe = Some(only_stroke(finger)),
-        Touch::Drag { stroke, .. } => keys.drag = Some(only_stroke(stroke)),
+        Touch::Drag { stroke, hold } => {
+            (keys.drag, keys.hold) = (Some(only_stroke(stroke)), hold.map(Span));
+        }
         Touch::Multi(fingers) => keys.multi = Some(fingers.iter().map(stroke).collect()),
     }
-    if let Touch::Tap { hold, .. } | Touch::LongPress { hold, .. } | Touch::Drag { hold, .. } =
-        touch
-    {
-        keys.hold = hold.map(Span);
+}
+
+fn put_press(press: Press, at: Option<ScreenPoint>, keys: &mut document::Step) {
+    let target = Some(match (keys.label.take(), at) {
+        (None, Some(at)) => Target::Point(point(at)),
+        (label, at) => {
+            keys.at = at.map(point);
+            Target::Label(label.unwrap_or(Text(String::new())))
+        }
+    });
+    match press {
+        Press::Tap(hold) => (keys.tap, keys.hold) = (target, hold.map(Span)),
+        Press::DoubleTap => keys.double_tap = target,
+        Press::LongPress(hold) => (keys.long_press, keys.hold) = (target, hold.map(Span)),
+    }
+}
+
+fn app(action: AppAction) -> App {
+    match action {
+        AppAction::Start => App::Word(AppWord::Start),
+        AppAction::Close => App::Word(AppWord::Close),
+        AppAction::Shortcut(label) => App::Keys(Shortcut {
+            shortcut: Text(label),
+        }),
     }
 }
 
@@ -153,10 +170,12 @@ fn stroke(stroke: &Stroke) -> document::Stroke {
 }
 
 fn expect(expectation: Expectation) -> Expect {
-    let shown = |text, frame| Expect::Shown(Shown { text, frame });
+    let mut shown = Shown::default();
     match expectation {
-        Expectation::Crash => Expect::Event(document::Event::Crash),
-        Expectation::Text(text) => shown(Some(text), None),
-        Expectation::Frame(frame) => shown(None, Some(frame)),
+        Expectation::Crash => return Expect::Word(document::Event::Crash),
+        Expectation::Text(text) => shown.text = Some(text),
+        Expectation::NoText(text) => shown.no_text = Some(text),
+        Expectation::Frame(frame) => shown.frame = Some(frame),
     }
+    Expect::Keys(shown)
 }

@@ -36,9 +36,20 @@ steps:
   - type: "${USER} pays $${5}: \"no\"\n"
   - key: volume_up
   - rotate: reverse_landscape
+  - tap: "Save"
+  - long_press: "Groceries"
+    hold: 1s
+  - key: search
+  - app: close
+  - app: start
+  - app: {shortcut: "Add note"}
+  - permission: deny
+    optional: true
+  - open: "notes://share/${USER}"
   - wait: 2s
   - unexplained: "a dialog closed"
     time: 14s
   - expect: {text: "Total: NaN"}
+  - expect: {no_text: "Groceries"}
   - expect: {frame: bug.frames/09.webp}
   - expect: crash

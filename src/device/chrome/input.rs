@@ -93,9 +93,9 @@ fn play(
 /// A key's DOM name, its Windows key code and the text it types, if a browser's keyboard has it.
 fn keyboard_key(key: Key) -> Option<(&'static str, u32, &'static str)> {
     match key {
-        Key::Enter => Some(("Enter", 13, "\r")),
+        Key::Enter | Key::Search => Some(("Enter", 13, "\r")),
         Key::Delete => Some(("Backspace", 8, "")),
-        Key::Tab => Some(("Tab", 9, "")),
+        Key::Tab | Key::Next => Some(("Tab", 9, "")),
         Key::Escape => Some(("Escape", 27, "")),
         _ => None,
     }

@@ -58,9 +58,9 @@ impl Platform {
             (Self::Ios, Key::VolumeUp) => button("volumeup"),
             (Self::Ios, Key::VolumeDown) => button("volumedown"),
             (Self::Browser, Key::Back) => ("back", json!({})),
-            (_, Key::Enter) => keyboard(actions::ENTER),
+            (_, Key::Enter | Key::Search) | (Self::Ios, Key::Next) => keyboard(actions::ENTER),
             (_, Key::Delete) => keyboard('\u{e003}'),
-            (Self::Browser, Key::Tab) => keyboard('\u{e004}'),
+            (Self::Browser, Key::Tab | Key::Next) => keyboard('\u{e004}'),
             (Self::Browser, Key::Escape) => keyboard('\u{e00c}'),
             _ => return Err(web::no_such_key(key)),
         })

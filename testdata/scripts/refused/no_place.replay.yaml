@@ -1,4 +1,4 @@
 reenact: 1
 steps:
   - key: back
-  - tap: "OK"
+  - tap: ""

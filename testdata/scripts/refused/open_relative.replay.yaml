@@ -1,0 +1,3 @@
+reenact: 1
+steps:
+  - open: "/cart"

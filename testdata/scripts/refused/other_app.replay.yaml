@@ -1,0 +1,3 @@
+reenact: 1
+steps:
+  - app: com.example.other
