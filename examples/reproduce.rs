@@ -16,7 +16,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let video = arguments.next().ok_or("usage: reproduce VIDEO [TARGET]")?;
 
     let analysis = analyze(Path::new(&video), Detector::Auto, &|_done, _length| {})?;
-    let script = Conversion::new(&analysis).script;
+    let script = Conversion::new(&analysis, None, &|_done, _length| {})?.script;
     print!("{}", script.to_yaml());
 
     let mut target = device::open(arguments.next().as_deref(), &OpenOptions::default())?;

@@ -8,7 +8,8 @@
 //! let video = Path::new("testdata/videos/demo.mp4");
 //! let analysis = analyze(video, Detector::Auto, &|_done, _length| {})?;
 //! assert_eq!(analysis.gestures[0].kind, reenact::gesture::Kind::Tap);
-//! println!("{}", Conversion::new(&analysis).script.to_yaml());
+//! let conversion = Conversion::new(&analysis, None, &|_done, _length| {})?;
+//! println!("{}", conversion.script.to_yaml());
 //! # Ok::<(), reenact::convert::DetectError>(())
 //! ```
 //!

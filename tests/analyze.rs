@@ -100,7 +100,8 @@ fn checked(name: &str, seconds: f32, pixels: f32) -> Analysis {
 fn steps(analysis: &Analysis) -> Vec<String> {
     let first_word =
         |step: &reenact::script::Step| step.to_string().split(' ').next().unwrap().to_owned();
-    Conversion::new(analysis)
+    Conversion::new(analysis, None, &|_, _| {})
+        .unwrap()
         .script
         .steps
         .iter()
@@ -212,7 +213,8 @@ fn points_are_fractions_of_the_phones_screen_wherever_that_lies() {
 #[test]
 fn both_forms_of_rotation_give_the_same_script() {
     let [shrinks, turns] = ["rotation_shrinks", "rotation_turns"].map(|name| {
-        Conversion::new(&read(&video(name), Detector::Model))
+        Conversion::new(&read(&video(name), Detector::Model), None, &|_, _| {})
+            .unwrap()
             .script
             .steps
     });
@@ -272,7 +274,8 @@ fn without_an_indicator_steps_are_guesses_and_other_changes_are_marked() {
     let change = number(&truth("no_indicator")["untouched_changes"][0]);
     assert!((analysis.unexplained[0].as_secs_f32() - change).abs() < 0.1);
     assert!(
-        Conversion::new(&analysis)
+        Conversion::new(&analysis, None, &|_, _| {})
+            .unwrap()
             .script
             .to_yaml()
             .contains("inferred: true")

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use rayon::iter::{ParallelBridge, ParallelIterator};
-use reenact::convert::{Conversion, check_free, script_path};
+use reenact::convert::{check_free, script_path};
 
 use super::Answer;
-use super::video::{BARS, NO_TOUCHES, VideoArgs, notice, report_doubts, with_bar};
+use super::video::{BARS, NO_TOUCHES, VideoArgs, notice, report_doubts, understand, with_bar};
 
 const VIDEO_EXTENSIONS: [&str; 6] = ["mp4", "mov", "webm", "mkv", "gif", "m4v"];
 
@@ -21,6 +21,9 @@ pub struct Args {
     /// The folder for the scripts, or for one video a file name that ends in .yaml
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// The package of the app, so that steps on the launcher become starting or closing it
+    #[arg(long, value_name = "PACKAGE")]
+    app: Option<String>,
     /// Print the script of one video as JSON, and write nothing
     #[arg(long, conflicts_with_all = ["output", "force"])]
     json: bool,
@@ -123,7 +126,7 @@ fn convert(args: &Args, video: &Path, script: &Path) -> anyhow::Result<Answer> {
         check_free(script)?;
     }
     let analysis = args.reading.analyze(video)?;
-    let mut conversion = Conversion::new(&analysis);
+    let mut conversion = understand(&analysis, args.app.as_deref())?;
     if !conversion.has_touches() {
         notice(video, NO_TOUCHES);
         return Ok(Answer::No);

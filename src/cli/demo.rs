@@ -5,7 +5,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use reenact::convert::Conversion;
 use reenact::device::chrome::{self, Browser, PhoneScreen};
 use reenact::replay::{Options, Replay, Verdict};
 use reenact::report;
@@ -44,7 +43,7 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
 
     eprintln!("Converting a recording of a shop app whose checkout shows \"{SYMPTOM}\"");
     let analysis = args.reading.analyze(&video)?;
-    let mut conversion = Conversion::new(&analysis);
+    let mut conversion = super::video::understand(&analysis, None)?;
     ensure!(
         conversion.has_touches(),
         "found no touches in the bundled recording; run `reenact doctor`"

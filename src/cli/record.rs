@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use reenact::convert::{Conversion, check_free, script_path};
+use reenact::convert::{check_free, script_path};
 use reenact::device::adb;
 use reenact::interrupt;
 use reenact::record::{Options, Recorder};
@@ -70,7 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
 
     let mut analysis = args.reading.analyze(&video)?;
     let exact = recording.refine(&mut analysis);
-    let mut conversion = Conversion::new(&analysis);
+    let mut conversion = super::video::understand(&analysis, args.app.as_deref())?;
     if !conversion.has_touches() {
         notice(
             &video,
@@ -78,7 +78,6 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         );
         return Ok(Answer::No);
     }
-    conversion.script.app = args.app;
     with_bar("Key frames of", &video, |progress| {
         conversion.save(&script, args.force, progress)
     })?;

@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use reenact::convert::Conversion;
 use reenact::device::{self, Device, OpenOptions, adb, chrome};
 use reenact::replay::{Options, Replay, RunResult, Verdict};
 use reenact::report;
@@ -157,7 +156,7 @@ fn read_script(input: &Path, reading: &VideoArgs) -> anyhow::Result<Option<Scrip
         return Ok(Some(Script::load(input)?));
     }
     let analysis = reading.analyze(input)?;
-    let conversion = Conversion::new(&analysis);
+    let conversion = super::video::understand(&analysis, None)?;
     if !conversion.has_touches() {
         notice(input, NO_TOUCHES);
         return Ok(None);

@@ -52,6 +52,14 @@ impl VideoArgs {
     }
 }
 
+/// Works out what the reporter meant, with a progress bar.
+pub fn understand<'a>(analysis: &'a Analysis, app: Option<&str>) -> anyhow::Result<Conversion<'a>> {
+    with_bar("Writing the steps of", &analysis.video, |progress| {
+        Conversion::new(analysis, app, progress)
+    })
+    .with_context(|| analysis.video.display().to_string())
+}
+
 /// Runs `work` on a video with a bar on stderr, when that is a terminal and the work is long.
 pub fn with_bar<T>(verb: &str, video: &Path, work: impl FnOnce(Progress<'_>) -> T) -> T {
     let (start, bar) = (Instant::now(), std::cell::OnceCell::new());

@@ -4,16 +4,19 @@
 //! [`Conversion::save`] writes the script and its key frames.
 
 mod analysis;
+mod film;
 mod frames;
 mod overlay;
 mod recorder;
 mod save;
 mod steps;
+mod typing;
 
 use std::io;
 use std::path::PathBuf;
 
 pub use analysis::{Analysis, analyze};
+pub use film::{Change, Film, Secret, area_of, box_of};
 pub use overlay::write_overlay;
 pub use save::{check_free, script_path};
 pub use steps::{Conversion, DOUBTFUL_BELOW};

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 use std::time::Duration;
 use std::{fs, io, thread};
 
-use super::frames::{key_times, read_key_frames};
+use super::frames::key_times;
 use super::{Conversion, Progress, WriteError};
 use crate::picture::Picture;
 use crate::script::FramePath;
@@ -96,7 +97,7 @@ impl Conversion<'_> {
             }
         }
         thread::scope(|scope| {
-            let (sender, pictures) = sync_channel::<(Duration, Picture)>(2);
+            let (sender, pictures) = sync_channel::<(Duration, Arc<Picture>)>(2);
             let writer = scope.spawn(|| {
                 pictures.into_iter().try_for_each(|(time, picture)| {
                     let bytes = encode(&picture)?;
@@ -105,12 +106,13 @@ impl Conversion<'_> {
                         .try_for_each(|name| fs::write(scratch.path().join(name), &*bytes))
                 })
             });
-            let times: Vec<Duration> = wanted.keys().copied().collect();
-            let read = read_key_frames(self.analysis, &times, progress, move |time, picture| {
+            let read = wanted.keys().try_for_each(|&time| {
+                progress(time, Some(self.analysis.seen.length));
                 sender
-                    .send((time, picture))
+                    .send((time, self.film.screen(time)?))
                     .map_err(|_| failed(io::ErrorKind::BrokenPipe.into()))
             });
+            drop(sender);
             writer
                 .join()
                 .expect("the writer does not panic")

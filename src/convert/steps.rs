@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Analysis;
+use super::{Analysis, DetectError, Film, Progress, typing};
 use crate::geometry::{Rotation, Viewport, seconds_between};
 use crate::gesture::{Gesture, Kind, Sample, TouchTrack, departure, release_speed};
 use crate::script::{Orientation, Release, Script, Step, StepKind, Stroke, Touch, Waypoint};
@@ -18,24 +18,38 @@ const DOUBLE_TAP_DP: f32 = 20.0;
 const PATH_SLACK_DP: f32 = 1.5;
 
 /// A script, and the part of the video that each step comes from.
-#[derive(Debug, Clone)]
 pub struct Conversion<'a> {
     /// The steps. They name no key frames until [`Conversion::save`] has written those.
     pub script: Script,
     pub(super) analysis: &'a Analysis,
+    pub(super) film: Film<'a>,
     /// For each step, when its last indicator is gone.
     pub(super) ends: Vec<Duration>,
 }
 
 impl<'a> Conversion<'a> {
     /// The steps for what `analysis` found, without the touches on the recorder's controls.
-    pub fn new(analysis: &'a Analysis) -> Self {
-        let gestures: Vec<&Gesture> = analysis
-            .gestures
-            .iter()
-            .filter(|g| !g.on_recorder)
+    /// `app` is the package of the app that the recording is about.
+    pub fn new(
+        analysis: &'a Analysis,
+        app: Option<&str>,
+        progress: Progress<'_>,
+    ) -> Result<Self, DetectError> {
+        let mut film = Film::new(analysis);
+        let typing = typing::read(analysis, &mut film)?;
+        film.conceal(typing.secrets);
+        let (mut steps, mut typed) = (Vec::new(), vec![false; analysis.gestures.len()]);
+        for entry in typing.entries {
+            entry.gestures.iter().for_each(|&index| typed[index] = true);
+            steps.extend(entry.steps.into_iter().map(|step| {
+                let time = step.time.or(Some(entry.start));
+                (Step { time, ..step }, entry.end)
+            }));
+        }
+        progress(analysis.seen.length, Some(analysis.seen.length));
+        let gestures: Vec<&Gesture> = (analysis.gestures.iter().zip(typed))
+            .filter_map(|(gesture, typed)| (!typed && !gesture.on_recorder).then_some(gesture))
             .collect();
-        let mut steps = Vec::new();
         for burst in gestures.chunk_by(|a, b| is_double_tap(a, b)) {
             if let [first, second] = burst {
                 let at = analysis
@@ -83,23 +97,27 @@ impl<'a> Conversion<'a> {
         steps.sort_by_key(|(step, _)| step.time);
         let (steps, ends) = steps.into_iter().unzip();
         let script = Script {
+            app: app.map(str::to_owned),
             screen: Some(analysis.screen()),
             steps,
             ..Script::default()
         };
-        Self {
+        Ok(Self {
             script,
             analysis,
+            film,
             ends,
-        }
+        })
     }
 
-    /// Whether any step touches the screen.
+    /// Whether any step is something that the reporter did on the screen.
     pub fn has_touches(&self) -> bool {
-        self.script
-            .steps
-            .iter()
-            .any(|step| matches!(step.kind, StepKind::Touch(_)))
+        self.script.steps.iter().any(|step| {
+            !matches!(
+                step.kind,
+                StepKind::Unexplained | StepKind::Rotate(_) | StepKind::Expect(_)
+            )
+        })
     }
 }
 

@@ -27,7 +27,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 pub use finder::Look;
-pub use observe::{Observations, Sighting, Tick};
+pub use observe::{Observations, Sighting, Stir, Tick};
 pub use passes::detect_touches;
 pub use reaction::{Blot, Reaction};
 pub use track::{Sample, TouchTrack};

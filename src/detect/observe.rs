@@ -1,5 +1,6 @@
 //! One pass over a video: decoding on one thread, searching on another.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::mpsc::sync_channel;
 use std::thread;
@@ -13,7 +14,7 @@ use super::reaction::Reaction;
 use super::shots::{Shot, Shots};
 use super::window::{View, Window};
 use super::{DetectError, Progress};
-use crate::geometry::{VideoPoint, as_seconds};
+use crate::geometry::{VideoPoint, VideoRect, as_seconds};
 use crate::video::Video;
 use crate::vision::ModelError;
 
@@ -30,6 +31,15 @@ pub struct Tick {
     pub interval: f32,
     /// The share of the picture that visibly differs from the previous distinct frame.
     pub changed: f32,
+}
+
+/// One part of a distinct frame that differs from the frame before.
+#[derive(Debug, Clone, Copy)]
+pub struct Stir {
+    /// When the frame first shows.
+    pub at: Duration,
+    /// The box round the change.
+    pub rect: VideoRect,
 }
 
 /// An indicator in one distinct frame.
@@ -65,6 +75,9 @@ pub struct Observations {
     pub broke_off: Option<Duration>,
     /// Every distinct frame.
     pub ticks: Vec<Tick>,
+    /// Where each of them changed, in order.
+    #[serde(skip)]
+    pub stirs: Vec<Stir>,
     /// Every indicator, in the order of the frames.
     pub sightings: Vec<Sighting>,
     /// What the app did, up to the point where the video plainly showed a dot.
@@ -72,6 +85,17 @@ pub struct Observations {
 }
 
 impl Observations {
+    /// The index of the tick that shows at `time`.
+    pub fn showing(&self, time: Duration) -> usize {
+        self.ticks.partition_point(|tick| tick.at <= time).max(1) - 1
+    }
+
+    /// While a tick shows. The last one ends just after the video does.
+    pub fn span(&self, tick: usize) -> Range<Duration> {
+        let next = self.ticks.get(tick + 1);
+        self.ticks[tick].at..next.map_or(self.length + Duration::from_millis(1), |next| next.at)
+    }
+
     /// When a sighting first shows.
     pub fn time(&self, sighting: &Sighting) -> Duration {
         self.ticks[sighting.tick as usize].at
@@ -98,6 +122,9 @@ impl Observations {
             fitted: mark.fitted,
             diameter: mark.diameter * shot.scale()[0],
         }));
+        let at = shot.at;
+        self.stirs
+            .extend(shot.changed_parts().map(|rect| Stir { at, rect }));
         self.ticks.push(Tick {
             at: shot.at,
             interval: shot.interval.as_secs_f32(),

@@ -6,7 +6,7 @@ use crate::geometry::{VideoPoint, VideoRect};
 use crate::picture::{Area, Plane, Yuv};
 use crate::video::{Shrinker, Video, VideoError};
 use crate::vision::bars;
-use crate::vision::change::{BLOCK, block_differences};
+use crate::vision::change::{BLOCK, block_differences, regions};
 
 /// The shorter side of the phone's screen in working pixels. The networks are trained for it.
 pub const SCREEN_SIDE: f32 = 320.0;
@@ -16,6 +16,8 @@ const MOST_PIXELS: f32 = 2e6;
 const REPEAT_BELOW: u8 = 5;
 /// A block has visibly changed when a pixel in it moves this far.
 const VISIBLE: u8 = 12;
+/// The most separate changes that are remembered of a shot.
+const MOST_PARTS: usize = 8;
 /// The scale is changed only when it is off by more than this factor, as a change loses context.
 const SCALE_SLACK: f32 = 1.2;
 
@@ -77,6 +79,16 @@ impl Shot {
             .iter()
             .map(|&block| u32::from(block >= VISIBLE));
         visible.sum::<u32>() as f32 / self.change.data.len() as f32
+    }
+
+    /// Boxes round all that visibly differs from the previous shot. Many small ones are joined.
+    pub fn changed_parts(&self) -> impl Iterator<Item = VideoRect> {
+        let mut parts = regions(&self.change, VISIBLE);
+        parts.sort_by_key(|part| std::cmp::Reverse(part.cells));
+        let rest = parts.split_off(parts.len().min(MOST_PARTS - 1));
+        let rest = rest.iter().map(|part| part.area).reduce(Area::union);
+        let areas = parts.into_iter().map(|part| part.area).chain(rest);
+        areas.map(|area| self.rect(area.times(BLOCK)))
     }
 
     /// Whether the two can be compared pixel by pixel.

@@ -3,6 +3,7 @@
 mod decode;
 mod encode;
 mod frame;
+mod player;
 mod resample;
 mod shrink;
 
@@ -12,6 +13,7 @@ use std::time::Duration;
 pub use decode::Video;
 pub use encode::Encoder;
 pub use frame::{Frame, Painter};
+pub use player::Player;
 pub use shrink::Shrinker;
 
 /// The largest file that is read. Android's own recorder stops at 5 GB.
