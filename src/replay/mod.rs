@@ -22,6 +22,7 @@ mod pace;
 mod result;
 mod run;
 mod settle;
+mod summary;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -30,7 +31,8 @@ use crate::device::{Device, DeviceError};
 use crate::script::{FrameError, MissingVariable, Script, Step, Variables};
 
 pub use clock::{Clock, SystemClock};
-pub use result::{Note, Outcome, Placement, RunResult, StepResult, Verdict};
+pub use result::{Note, Outcome, Placement, RunResult, Shot, StepResult, Verdict};
+pub use summary::{Summary, TargetResult, Wanted};
 
 /// How to replay. Build it with `..Options::default()`.
 #[derive(Debug, Clone)]

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::device::Description;
-use crate::geometry::Screen;
+use crate::geometry::{Screen, ScreenPoint};
+use crate::script::WidgetBox;
 
 /// How a run ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -19,8 +20,12 @@ pub enum Verdict {
     NotReproduced,
     /// The app crashed or froze where the script does not expect it to.
     Crashed,
-    /// A step could not be placed on the target's screen.
+    /// A step could not be placed on the target's screen, or had another effect there.
     Diverged,
+    /// Repeats on one target disagree. A single run never has it.
+    Flaky,
+    /// There is no verdict: the run was interrupted, or the target failed.
+    Stopped,
 }
 
 impl fmt::Display for Verdict {
@@ -31,11 +36,13 @@ impl fmt::Display for Verdict {
             Self::NotReproduced => "not reproduced",
             Self::Crashed => "crashed",
             Self::Diverged => "diverged",
+            Self::Flaky => "flaky",
+            Self::Stopped => "stopped",
         })
     }
 }
 
-/// A whole run.
+/// One run on one target. Nothing in it holds or shows the value of a caller's variable.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct RunResult {
     /// How it ended.
@@ -50,8 +57,21 @@ pub struct RunResult {
     pub steps: Vec<StepResult>,
     /// One line for each crash or ANR during the run.
     pub crashes: Vec<String>,
+    /// The stack trace of each of `crashes`; empty where the target gave none.
+    pub stack_traces: Vec<String>,
+    /// The number of the step at which it diverged or stopped, or after which it crashed.
+    pub failed_step: Option<usize>,
     /// From the first check to the verdict.
     pub duration_ms: u64,
+    /// The target's screen when the run ended, if screens were kept.
+    #[serde(skip)]
+    pub last_screen: Option<Shot>,
+    /// The target's widgets when the run ended, one to a line, if diagnostics were kept.
+    #[serde(skip)]
+    pub hierarchy: Option<String>,
+    /// The app's log during the run, if diagnostics were kept.
+    #[serde(skip)]
+    pub log: Option<String>,
 }
 
 /// One step of a run.
@@ -67,12 +87,45 @@ pub struct StepResult {
     pub outcome: Outcome,
     /// How a gesture's place on the target was found.
     pub placement: Option<Placement>,
+    /// What the place or the outcome rests on, in a few words.
+    pub evidence: Option<String>,
     /// What else a reader should know.
     pub notes: Vec<Note>,
     /// Time spent asleep or waiting for captures.
     pub waited_ms: u64,
     /// The rest of its time, less the gesture's own length: what looking and acting cost.
     pub overhead_ms: u64,
+    /// The recording's screen at this step, if the script has it and screens were kept.
+    #[serde(skip)]
+    pub recorded: Option<Shot>,
+    /// The target's screen as the step began, or as it was judged or given up.
+    #[serde(skip)]
+    pub replayed: Option<Shot>,
+}
+
+/// A screen for a report, and what to draw on it.
+#[derive(Clone, PartialEq)]
+pub struct Shot {
+    /// The picture as a JPEG file.
+    pub jpeg: Vec<u8>,
+    /// Its pixels across.
+    pub width: u32,
+    /// Its pixels down.
+    pub height: u32,
+    /// Each finger's way from landing to lifting. A press is one point.
+    pub fingers: Vec<Vec<ScreenPoint>>,
+    /// The widget that was touched, or the part that was judged.
+    pub widget: Option<WidgetBox>,
+}
+
+impl fmt::Debug for Shot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Shot({}x{}, {:?})",
+            self.width, self.height, self.fingers
+        )
+    }
 }
 
 /// What became of a step.
@@ -85,9 +138,11 @@ pub enum Outcome {
     Found,
     /// Its symptom did not show.
     Absent,
-    /// It is optional and could not be done, or it is a marker with nothing to do.
+    /// It is optional and could not be done, the target had no need of it, or it is a marker.
     Skipped,
-    /// The run ended before it.
+    /// The run diverged or stopped at it.
+    Failed,
+    /// The run ended before it, or it lies outside the part that was asked for.
     NotRun,
 }
 
@@ -97,6 +152,39 @@ pub enum Outcome {
 pub enum Placement {
     /// At the same fraction of the screen, with no check of the widget there.
     Coordinates,
+    /// On the widget that the recorded screen shows under the finger.
+    Widget,
+    /// On the text of the step's label.
+    Label,
+    /// Where the layout puts the recorded place, on a screen that resembles the recorded one.
+    Layout,
+    /// A person did the step.
+    Hand,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Done => "done",
+            Self::Found => "found",
+            Self::Absent => "absent",
+            Self::Skipped => "skipped",
+            Self::Failed => "failed",
+            Self::NotRun => "not run",
+        })
+    }
+}
+
+impl fmt::Display for Placement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Coordinates => "by coordinates, unverified",
+            Self::Widget => "on the recorded widget",
+            Self::Label => "on its label",
+            Self::Layout => "by the layout",
+            Self::Hand => "by hand",
+        })
+    }
 }
 
 /// Something about a step that bears on trusting the verdict.
@@ -117,6 +205,12 @@ pub enum Note {
     NoAnswer,
     /// Why it was skipped.
     Skipped(String),
+    /// Replay scrolled this many times to bring its widget into view.
+    Scrolled(usize),
+    /// Replay first tapped this, to dismiss a dialog that the recording does not have.
+    Dismissed(String),
+    /// The typed text could not be read back from the screen.
+    NotReadBack,
 }
 
 impl fmt::Display for Note {
@@ -131,6 +225,9 @@ impl fmt::Display for Note {
             Self::Hidden => "the screen was hidden from capture, so the wait was blind",
             Self::NoAnswer => "the screen did not change",
             Self::Skipped(reason) => reason,
+            Self::Scrolled(_) => "scrolled into view",
+            Self::Dismissed(label) => return write!(f, "after dismissing a dialog with {label:?}"),
+            Self::NotReadBack => "the text could not be read back",
         })
     }
 }

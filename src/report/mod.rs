@@ -54,6 +54,7 @@ fn step_line(step: &StepResult) -> String {
         Outcome::Found => "found",
         Outcome::Absent => "absent",
         Outcome::Skipped => "skipped",
+        Outcome::Failed => "failed",
         Outcome::NotRun => "not run",
     };
     let notes: String = step.notes.iter().map(|note| format!(" ({note})")).collect();

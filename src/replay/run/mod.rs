@@ -124,7 +124,12 @@ impl<'a> Run<'a> {
             device: self.device.describe(),
             screen,
             steps: self.results,
+            stack_traces: vec![String::new(); self.crashes.len()],
             crashes: self.crashes,
+            failed_step: None,
+            last_screen: None,
+            hierarchy: None,
+            log: None,
             duration_ms: (self.timer.now() - self.began).as_millis() as u64,
         })
     }
@@ -280,6 +285,9 @@ fn not_run(number: usize, step: &Step) -> StepResult {
         step: step.to_string(),
         outcome: Outcome::NotRun,
         placement: None,
+        evidence: None,
+        recorded: None,
+        replayed: None,
         notes: step
             .inferred
             .then_some(Note::Inferred)
