@@ -150,6 +150,15 @@ pub struct ScreenPoint {
     pub y: f32,
 }
 
+/// A rectangle on the screen, such as a widget's.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ScreenBox {
+    /// Its top-left corner.
+    pub top_left: ScreenPoint,
+    /// Its bottom-right corner.
+    pub bottom_right: ScreenPoint,
+}
+
 /// Pixels of a target's screen in its current rotation.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct DevicePoint {

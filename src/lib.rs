@@ -24,6 +24,7 @@ pub mod device;
 pub mod geometry;
 pub mod gesture;
 pub mod interrupt;
+pub mod locate;
 pub mod picture;
 pub mod record;
 pub mod replay;

@@ -5,6 +5,18 @@ use crate::geometry::Rotation;
 /// A colour picture: a key frame or a capture of a target's screen.
 pub type Picture = image::RgbImage;
 
+/// The longest side of a picture that is read: twice a 4K screen's.
+const MOST_SIDE: u32 = 8192;
+
+/// Reads a PNG, JPEG or WebP file, whatever its name.
+pub fn read(path: &std::path::Path) -> image::ImageResult<Picture> {
+    let mut reader = image::ImageReader::open(path)?.with_guessed_format()?;
+    let mut limits = image::Limits::default();
+    (limits.max_image_width, limits.max_image_height) = (Some(MOST_SIDE), Some(MOST_SIDE));
+    reader.limits(limits);
+    Ok(reader.decode()?.into_rgb8())
+}
+
 /// `picture` turned clockwise by `turn`.
 pub fn turned(picture: Picture, turn: Rotation) -> Picture {
     match turn {

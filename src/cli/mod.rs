@@ -5,6 +5,7 @@ mod convert;
 mod demo;
 mod devices;
 mod doctor;
+mod locate;
 mod record;
 mod replay;
 mod video;
@@ -31,6 +32,8 @@ enum Command {
     Convert(convert::Args),
     /// Replay a script or a recording on a device
     Replay(replay::Args),
+    /// Find on one screenshot the widget touched on another
+    Locate(locate::Args),
     /// Record an Android device's screen and convert the recording
     Record(record::Args),
     /// List the targets that are available
@@ -71,6 +74,7 @@ fn dispatch(command: Command) -> anyhow::Result<Answer> {
         Command::Analyze(args) => analyze::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Locate(args) => locate::run(args),
         Command::Record(args) => record::run(args),
         Command::Devices(args) => devices::run(args),
         Command::Doctor(args) => doctor::run(args),

@@ -6,9 +6,6 @@ use std::str::FromStr;
 
 use crate::picture::Picture;
 
-/// The longest side of a key frame: twice a 4K screen's.
-const MAX_FRAME_SIDE: u32 = 8192;
-
 /// A path below the script's folder, with `/` between its parts.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FramePath(String);
@@ -53,17 +50,10 @@ impl FramePath {
 
     /// Reads the picture from `folder`, which is the script's.
     pub fn load(&self, folder: &Path) -> Result<Picture, FrameError> {
-        let mut reader = image::ImageReader::open(self.resolve(folder)?)
-            .and_then(image::ImageReader::with_guessed_format)
-            .map_err(|error| FrameError::Open(self.0.clone(), error))?;
-        let mut limits = image::Limits::default();
-        limits.max_image_width = Some(MAX_FRAME_SIDE);
-        limits.max_image_height = Some(MAX_FRAME_SIDE);
-        reader.limits(limits);
-        reader
-            .decode()
-            .map(image::DynamicImage::into_rgb8)
-            .map_err(|error| FrameError::Decode(self.0.clone(), error))
+        crate::picture::read(&self.resolve(folder)?).map_err(|error| match error {
+            image::ImageError::IoError(error) => FrameError::Open(self.0.clone(), error),
+            error => FrameError::Decode(self.0.clone(), error),
+        })
     }
 }
 

@@ -138,14 +138,7 @@ pub enum Expectation {
     Frame(FramePath),
 }
 
-/// A widget's box.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct WidgetBox {
-    /// Its top-left corner.
-    pub top_left: ScreenPoint,
-    /// Its bottom-right corner.
-    pub bottom_right: ScreenPoint,
-}
+pub use crate::geometry::ScreenBox as WidgetBox;
 
 /// A key that is not text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -2,10 +2,22 @@
 
 pub mod bars;
 pub mod change;
+pub(crate) mod dp;
+mod edges;
+mod group;
+mod keyboard;
+pub(crate) mod look;
+mod node;
 mod onnx;
-mod ops;
+pub(crate) mod ops;
+mod scene;
 pub mod scroll;
 pub mod surround;
 pub mod text;
+pub(crate) mod widget;
 
+pub use node::Node;
 pub use onnx::{ModelError, Network, runtime_status};
+pub(crate) use scene::Element;
+pub use scene::{Mark, Scene};
+pub use widget::Widget;

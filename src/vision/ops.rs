@@ -28,27 +28,96 @@ fn rect(area: Area) -> Rect {
     Rect::new(x, y, width, height)
 }
 
-fn scaled(source: &BoxedRef<'_, Mat>, area: Area, size: [usize; 2]) -> opencv::Result<Vec<u8>> {
-    let method = match size[0] < area.width() {
-        true => imgproc::INTER_AREA,
-        false => imgproc::INTER_CUBIC,
-    };
+fn plane_of(mat: &Mat) -> opencv::Result<Plane> {
+    Ok(Plane {
+        width: mat.cols() as usize,
+        height: mat.rows() as usize,
+        data: mat.data_bytes()?.to_vec(),
+    })
+}
+
+fn colour_view(picture: &Picture) -> opencv::Result<BoxedRef<'_, Mat>> {
+    Mat::new_rows_cols_with_bytes::<Vec3b>(picture.height() as i32, picture.width() as i32, picture)
+}
+
+fn scaled(source: &BoxedRef<'_, Mat>, area: Area, size: [usize; 2]) -> opencv::Result<Mat> {
+    // Averaging areas is several times slower, and needed only once interpolation would skip pixels.
+    let method =
+        match (area.width() as f32 / size[0] as f32).max(area.height() as f32 / size[1] as f32) {
+            ..1.0 => imgproc::INTER_CUBIC,
+            ..2.1 => imgproc::INTER_LINEAR,
+            _ => imgproc::INTER_AREA,
+        };
     let (size, mut out) = (Size::new(size[0] as i32, size[1] as i32), Mat::default());
     imgproc::resize(&source.roi(rect(area))?, &mut out, size, 0.0, 0.0, method)?;
-    Ok(out.data_bytes()?.to_vec())
+    Ok(out)
 }
 
 /// `area` of `picture`, scaled to `size`.
 pub fn resized(picture: &Picture, area: Area, size: [usize; 2]) -> Picture {
-    let (rows, columns) = (picture.height() as i32, picture.width() as i32);
     let data = run(|| {
-        scaled(
-            &Mat::new_rows_cols_with_bytes::<Vec3b>(rows, columns, picture)?,
-            area,
-            size,
-        )
+        Ok(scaled(&colour_view(picture)?, area, size)?
+            .data_bytes()?
+            .to_vec())
     });
     Picture::from_raw(size[0] as u32, size[1] as u32, data).expect("three bytes a pixel")
+}
+
+/// `area` of `plane`, scaled to `size`.
+pub fn resized_plane(plane: &Plane, area: Area, size: [usize; 2]) -> Plane {
+    run(|| plane_of(&scaled(&view(plane)?, area, size)?))
+}
+
+/// The brightness of `picture`.
+pub fn luma(picture: &Picture) -> Plane {
+    run(|| {
+        let mut out = Mat::default();
+        imgproc::cvt_color_def(&colour_view(picture)?, &mut out, imgproc::COLOR_RGB2GRAY)?;
+        plane_of(&out)
+    })
+}
+
+/// For each pixel, the greatest value in a window of `size` around it.
+pub fn dilated(plane: &Plane, size: [i32; 2]) -> Plane {
+    run(|| {
+        let window =
+            imgproc::get_structuring_element_def(imgproc::MORPH_RECT, Size::new(size[0], size[1]))?;
+        let mut out = Mat::default();
+        imgproc::dilate_def(&view(plane)?, &mut out, &window)?;
+        plane_of(&out)
+    })
+}
+
+/// Where `patch`, which fits into `plane`, or its negative correlates best, and how well: 0 to 1.
+pub fn best_match(plane: &Plane, patch: &Plane) -> (Area, f32) {
+    run(|| {
+        let mut scores = Mat::default();
+        imgproc::match_template_def(
+            &view(plane)?,
+            &view(patch)?,
+            &mut scores,
+            imgproc::TM_CCOEFF_NORMED,
+        )?;
+        let scored = scores
+            .data_typed::<f32>()?
+            .iter()
+            .map(|score| score.abs())
+            .enumerate();
+        let (at, score) = scored.fold(
+            (0, 0.0),
+            |best, next| if next.1 > best.1 { next } else { best },
+        );
+        let (left, top) = (at % scores.cols() as usize, at / scores.cols() as usize);
+        Ok((
+            Area {
+                left,
+                top,
+                right: left + patch.width,
+                bottom: top + patch.height,
+            },
+            score,
+        ))
+    })
 }
 
 /// The box of each connected group of pixels that are not zero, with the number of its pixels.

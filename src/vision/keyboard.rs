@@ -1,0 +1,52 @@
+//! Finds a soft keyboard among a screen's elements, by its rows of evenly spread letters.
+
+use super::dp::Rect;
+
+/// The least keys in the three rows of letters; a calendar has at most eight in any row.
+const KEYS: [usize; 3] = [9, 8, 6];
+/// The distance between rows of keys, in dp.
+const PITCH: std::ops::Range<f32> = 28.0..80.0;
+/// The strip of suggestions and tools above the keys, in dp.
+const STRIP: f32 = 40.0;
+
+/// The part of `screen` that a keyboard with letters covers.
+pub fn find(elements: impl Iterator<Item = Rect>, screen: Rect) -> Option<Rect> {
+    let key = |rect: &Rect| {
+        rect.centre().y > 0.3 * screen.bottom
+            && rect.width() < screen.width() / 9.0
+            && rect.height() > 7.0
+            && rect.aspect() < 1.5
+    };
+    let mut keys: Vec<_> = elements.filter(key).map(Rect::centre).collect();
+    keys.sort_by(|a, b| a.x.total_cmp(&b.x));
+    let count = |y: f32| {
+        let mut row: Vec<f32> = keys
+            .iter()
+            .filter(|key| (key.y - y).abs() < 7.0)
+            .map(|key| key.x)
+            .collect();
+        row.dedup_by(|next, kept| *next - *kept < screen.width() / 18.0);
+        row.len()
+    };
+    let mut rows: Vec<f32> = keys
+        .iter()
+        .map(|key| key.y)
+        .filter(|&y| count(y) >= KEYS[1])
+        .collect();
+    rows.sort_by(f32::total_cmp);
+    rows.iter()
+        .filter(|&&first| count(first) >= KEYS[0])
+        .find_map(|&first| {
+            let mut pitches = rows
+                .iter()
+                .map(|second| second - first)
+                .filter(|pitch| PITCH.contains(pitch));
+            let reaches_down = |pitch: f32| screen.bottom - first < 5.0 * pitch + 2.0 * STRIP;
+            let pitch = pitches
+                .find(|&pitch| count(first + 2.0 * pitch) >= KEYS[2] && reaches_down(pitch))?;
+            Some(Rect {
+                top: first - pitch / 2.0 - STRIP,
+                ..screen
+            })
+        })
+}

@@ -1,0 +1,206 @@
+//! A point on a scene → the widget there: its extent, and the elements that stand for it.
+
+use super::dp::{Rect, Spot, best_by};
+use super::{ModelError, Scene};
+use crate::geometry::{ScreenBox, ScreenPoint};
+
+/// A touch this many dp beside an element is still on it: touch targets are larger than their marks.
+pub const REACH: f32 = 14.0;
+/// Half the height of a list row, and the most that a row between dividers measures.
+const HALF_ROW: f32 = 24.0;
+const TALLEST_ROW: f32 = 110.0;
+/// An element with both sides this long is a picture, within which the place of a touch matters.
+pub const PICTURE: f32 = 72.0;
+
+/// The widget at a point.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Widget {
+    /// Its extent, as far as the pixels show it.
+    pub bounds: ScreenBox,
+    /// Its text, or that of its row.
+    pub label: Option<String>,
+}
+
+impl Scene {
+    /// The widget that a touch at `point` is meant for. Reads at most two lines of text.
+    pub fn widget_at(&self, point: ScreenPoint) -> Result<Widget, ModelError> {
+        let spot = self.spot(point);
+        let cue = self.cue_at(spot);
+        let mut label = None;
+        if let Some(cue) = cue {
+            let element = &self.elements[cue];
+            if element.wordy || element.rect.height() < 2.0 * HALF_ROW {
+                // Icons pass for single letters and signs, though hardly for digits.
+                let word = |text: &&str| {
+                    (element.wordy && text.chars().count() > 1)
+                        || text.chars().all(|letter| letter.is_ascii_digit())
+                };
+                label = self.text(cue)?.filter(word);
+            }
+            if let (None, Some(caption)) = (
+                label,
+                self.caption_of(cue)
+                    .filter(|_| !self.in_app_bar(element.rect)),
+            ) {
+                label = self.text(caption)?;
+            }
+        }
+        Ok(Widget {
+            bounds: self.screen_box(self.extent(spot, cue)),
+            label: label.map(str::to_owned),
+        })
+    }
+
+    /// Whether `rect` is where an app's title and actions are.
+    pub(crate) fn in_app_bar(&self, rect: Rect) -> bool {
+        rect.centre().y < 76.0
+    }
+
+    /// The box, row or panel that holds `spot`: the nearest rules on each side, else the screen's edges.
+    pub(crate) fn cell_at(&self, spot: Spot) -> Rect {
+        // A line through the touch itself is a track, or the crosshair of "Pointer location".
+        let clear = |rule: &&Rect| rule.distance(spot.into()) > 2.0;
+        let level = || {
+            self.rules
+                .level
+                .iter()
+                .filter(clear)
+                .filter(|rule| rule.gap_x(spot.into()) < REACH)
+        };
+        let above = best_by(level().filter(|rule| rule.bottom < spot.y), |rule| {
+            rule.bottom
+        });
+        let below = best_by(level().filter(|rule| rule.top > spot.y), |rule| -rule.top);
+        let mut cell = self.bounds;
+        cell.top = above.map_or(cell.top, |rule| rule.bottom);
+        cell.bottom = below.map_or(cell.bottom, |rule| rule.top);
+        if let (Some(above), Some(below)) = (above, below)
+            && (above.left - below.left)
+                .abs()
+                .max((above.right - below.right).abs())
+                < 4.0
+        {
+            cell.left = cell.left.max(above.left - REACH);
+            cell.right = cell.right.min(above.right + REACH);
+        }
+        for rule in self
+            .rules
+            .upright
+            .iter()
+            .filter(clear)
+            .filter(|rule| rule.gap_y(spot.into()) < 4.0)
+        {
+            match rule.right < spot.x {
+                true => cell.left = cell.left.max(rule.right),
+                false => cell.right = cell.right.min(rule.left),
+            }
+        }
+        cell.union(spot.into())
+    }
+
+    /// The element that best stands for a touch at `spot`; none on a blank expanse.
+    pub(crate) fn cue_at(&self, spot: Spot) -> Option<usize> {
+        let (touch, cell) = (Rect::from(spot), self.cell_at(spot));
+        let cost = |index: usize| {
+            let element = &self.elements[index];
+            let rect = element.rect;
+            let (distance, down) = (rect.distance(touch), rect.gap_y(touch).max(0.0));
+            let inside = cell.contains(rect.centre().into());
+            let speck = if rect.longer_side() < 8.0 { 6.0 } else { 0.0 };
+            if rect.width().min(rect.height()) > PICTURE {
+                (distance == 0.0).then(|| 8.0 + rect.size() / self.bounds.size())
+            } else if distance < 1.0 || (inside && distance < REACH) {
+                Some(
+                    distance
+                        + speck
+                        + if element.wordy {
+                            0.0
+                        } else {
+                            1.0 - rect.size() / 1e4
+                        },
+                )
+            } else if inside && (down < HALF_ROW || cell.height() < TALLEST_ROW) {
+                let unnamed = if element.wordy {
+                    0.0
+                } else {
+                    25.0 + 0.3 * distance
+                };
+                let behind = if rect.left > spot.x { 25.0 } else { 0.0 };
+                Some(30.0 + 3.0 * down + 0.1 * distance + unnamed + behind + 10.0 * speck)
+            } else {
+                None
+            }
+        };
+        let costs = (0..self.elements.len()).filter_map(|index| Some((index, cost(index)?)));
+        best_by(costs, |(_, cost)| -cost).map(|(index, _)| index)
+    }
+
+    /// The line of text that names an element: the one under it, or the first of its row.
+    pub(crate) fn caption_of(&self, index: usize) -> Option<usize> {
+        let rect = self.elements[index].rect;
+        let cost = |other: Rect| {
+            let (across, down) = (rect.gap_x(other), rect.gap_y(other));
+            let under = (0.0..16.0).contains(&(other.top - rect.bottom))
+                && (other.centre().x - rect.centre().x).abs() < 3.0;
+            let cut = || {
+                self.rules.upright.iter().any(|rule| {
+                    rule.gap_y(rect) < 0.0
+                        && rule.gap_x(rect) > 2.0
+                        && rule.gap_x(other) > 0.0
+                        && rect.union(other).gap_x(*rule) < 0.0
+                })
+            };
+            if under && !self.elements[index].wordy {
+                Some(down)
+            } else if across > 0.0 && down < 6.0 && !cut() {
+                let lower = if other.top > rect.centre().y {
+                    12.0
+                } else {
+                    0.0
+                };
+                Some(
+                    20.0 + lower + 0.03 * across + (other.centre().y - rect.centre().y).abs()
+                        - other.width().min(80.0) / 8.0,
+                )
+            } else {
+                None
+            }
+        };
+        let lines = self
+            .elements
+            .iter()
+            .enumerate()
+            .filter(|(other, line)| line.wordy && *other != index);
+        best_by(
+            lines.filter_map(|(other, line)| Some((other, cost(line.rect)?))),
+            |(_, cost)| -cost,
+        )
+        .map(|(other, _)| other)
+    }
+
+    /// The extent of the widget at `spot`, for which `cue` stands.
+    pub(crate) fn extent(&self, spot: Spot, cue: Option<usize>) -> Rect {
+        let cell = self.cell_at(spot);
+        let Some(element) = cue.map(|cue| &self.elements[cue]) else {
+            return cell;
+        };
+        let rect = element.rect;
+        let alone = || {
+            self.elements
+                .iter()
+                .filter(|other| cell.contains(other.rect) && other.rect.distance(rect) > REACH)
+                .count()
+                == 0
+        };
+        if cell.height() < TALLEST_ROW
+            && cell.contains(rect)
+            && (rect.distance(spot.into()) > REACH || (element.wordy && alone()))
+        {
+            return cell;
+        }
+        let padding = |side: f32| (20.0 - side / 2.0).max(4.0);
+        rect.grown(padding(rect.width()), padding(rect.height()))
+            .union(spot.into())
+            .within(self.bounds)
+    }
+}
