@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Answer> {
-    let analysis = args.reading.analyze(&args.video)?;
+    let analysis = args.reading.skim(&args.video)?;
     if let Some(path) = &args.overlay {
         with_bar("Drawing", &args.video, |progress| {
             write_overlay(&analysis, path, args.force, progress)

@@ -19,6 +19,8 @@ pub static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 pub const NO_TOUCHES: &str = "no touches found; turn on \"Show taps\" (Settings > System > Developer options), \
      record the entire screen rather than one app, and try again";
 
+type Reader = fn(&Path, Detector, Progress<'_>) -> Result<Analysis, convert::DetectError>;
+
 #[derive(clap::Args, Default)]
 pub struct VideoArgs {
     /// How to look for the touch dot
@@ -29,8 +31,17 @@ pub struct VideoArgs {
 impl VideoArgs {
     /// Reads a video, with a progress bar, and says what its user should know about it.
     pub fn analyze(&self, video: &Path) -> anyhow::Result<Analysis> {
+        self.read(video, convert::analyze)
+    }
+
+    /// The same, where no script is to be made.
+    pub fn skim(&self, video: &Path) -> anyhow::Result<Analysis> {
+        self.read(video, convert::skim)
+    }
+
+    fn read(&self, video: &Path, how: Reader) -> anyhow::Result<Analysis> {
         let analysis = with_bar("Reading", video, |progress| {
-            convert::analyze(video, self.detector, progress)
+            how(video, self.detector, progress)
         })
         .with_context(|| video.display().to_string())?;
         if let Some(at) = analysis.seen.broke_off {
@@ -91,6 +102,16 @@ pub fn report_doubts(analysis: &Analysis, conversion: &Conversion<'_>) {
         say(
             "shows no touch indicator, so its steps are guesses; \"Show taps\" gives exact ones"
                 .into(),
+        );
+    }
+    if let Some(error) = &conversion.unread {
+        say(format!(
+            "no text was read, so labels, typing and dialogs are missing: {error}"
+        ));
+    }
+    if conversion.wants_app {
+        say(
+            "starts or closes an app; add --app PACKAGE, so that this works on any launcher".into(),
         );
     }
     for (index, step) in conversion.script.steps.iter().enumerate() {

@@ -36,13 +36,32 @@ pub struct Analysis {
     pub unexplained: Vec<Duration>,
 }
 
-/// Reads the video at `path`, in time that is close to the time of decoding it.
+/// Reads the video at `path`, in time that is close to the time of decoding it. The frames that
+/// a script may need go to a nameless temporary file, which lasts as long as the result.
 pub fn analyze(
     path: &Path,
     detector: Detector,
     progress: Progress<'_>,
 ) -> Result<Analysis, DetectError> {
-    let found = detect_touches(path, detector, progress)?;
+    read(path, detector, true, progress)
+}
+
+/// As [`analyze`], but keeps no frames, so a conversion would have to decode them again.
+pub fn skim(
+    path: &Path,
+    detector: Detector,
+    progress: Progress<'_>,
+) -> Result<Analysis, DetectError> {
+    read(path, detector, false, progress)
+}
+
+fn read(
+    path: &Path,
+    detector: Detector,
+    keep_frames: bool,
+    progress: Progress<'_>,
+) -> Result<Analysis, DetectError> {
+    let found = detect_touches(path, detector, keep_frames, progress)?;
     let mut analysis = Analysis {
         video: path.to_owned(),
         seen: found.seen,

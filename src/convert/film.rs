@@ -4,22 +4,18 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use image::{GenericImageView, Rgb, imageops};
+use image::{Rgb, imageops};
 
-use super::Analysis;
-use crate::geometry::{Rotation, ScreenPoint, VideoPoint, VideoRect};
+use super::still::Still;
+use super::{Analysis, mend};
+use crate::geometry::{Rotation, ScreenBox, ScreenPoint, VideoPoint, VideoRect};
 use crate::picture::{Area, Picture, turned};
-use crate::script::WidgetBox;
 use crate::video::{Frame, Painter, Player, VideoError};
 
 /// The most pixels along a picture's shorter side. Text stays legible, at half the cost of 1080.
 const MOST_SIDE: f32 = 720.0;
 /// Pictures that are remembered: at most 3.5 MB each.
 const REMEMBERED: usize = 8;
-/// The faintest end of a fade goes unseen by the detector but not by the eye.
-pub const AFTERGLOW: Duration = Duration::from_millis(70);
-/// The most that the rim of a patch may differ, on average, from the picture that it mends.
-const SAME_SURROUNDINGS: u32 = 16;
 const BLANK: Rgb<u8> = Rgb([128; 3]);
 
 /// Parts of the screen that give a secret away for a while.
@@ -30,7 +26,7 @@ pub struct Secret {
     /// Until when, inclusive.
     pub end: Duration,
     /// What to blank.
-    pub areas: Vec<WidgetBox>,
+    pub areas: Vec<ScreenBox>,
 }
 
 /// One part of the screen that differs from the frame before. A moving dot is one too.
@@ -42,7 +38,8 @@ pub struct Change {
     pub area: Area,
 }
 
-/// The pictures of a recording. Asking for them in the order of time is cheapest.
+/// The pictures of a recording. Those from the middle of a scroll or a transition are decoded
+/// again, so asking for these in the order of time is cheapest.
 pub struct Film<'a> {
     analysis: &'a Analysis,
     player: Player,
@@ -82,7 +79,11 @@ impl<'a> Film<'a> {
             None => {
                 // Encoders sharpen a still picture, so its last repeat is the best.
                 let span = seen.span(tick);
-                let frame = self.player.frame_before(span.end)?;
+                let kept = seen.reel.as_ref().and_then(|reel| reel.frame(span.start));
+                let frame = match &kept {
+                    Some(frame) => frame,
+                    None => self.player.frame_before(span.end)?,
+                };
                 let mut picture = screen_of(frame, span.start, self.analysis, &mut self.painter)?;
                 let secrets = self.secrets.iter();
                 for secret in secrets.filter(|s| s.start < span.end && span.start <= s.end) {
@@ -103,31 +104,42 @@ impl<'a> Film<'a> {
         Ok(picture)
     }
 
-    /// The screen at `time`. A dot is covered with that place from a picture that was asked for
-    /// earlier, unless the app has drawn something else there since.
+    /// The screen at `time`. A dot or a cursor is covered with that place from a moment before or
+    /// after, unless the app has drawn something else there.
     pub fn screen(&mut self, time: Duration) -> Result<Arc<Picture>, VideoError> {
-        let (mut picture, analysis) = (self.shown(time)?, self.analysis);
-        let time = analysis.seen.span(analysis.seen.showing(time)).start;
-        let viewport = analysis.viewport(time);
-        let reach = 0.8 * analysis.indicator_size * viewport.rect.short_side();
-        for dot in dots_at(analysis, time) {
-            let clean = self.recent.iter().filter(|(tick, old)| {
-                let then = analysis.seen.span(*tick).start;
-                then < time
-                    && old.dimensions() == picture.dimensions()
-                    && dots_at(analysis, then).all(|other| other.distance(dot) > 2.0 * reach)
-            });
-            if let Some((_, clean)) = clean.max_by_key(|(tick, _)| *tick) {
-                let round = VideoRect {
-                    x: dot.x - reach,
-                    y: dot.y - reach,
-                    width: 2.0 * reach,
-                    height: 2.0 * reach,
-                };
-                mend(&mut picture, clean, self.area(time, round));
+        let mut picture = self.shown(time)?;
+        for stain in mend::stains(self.analysis, time) {
+            let (area, mut patches) = (self.area(time, stain.rect), Vec::new());
+            for then in stain.clean {
+                if self.is_at_hand(then) && !self.is_secret(time) {
+                    let clean = self.shown(then)?;
+                    patches.extend(mend::misfit(&picture, &clean, area).map(|it| (it, clean)));
+                }
+            }
+            if let Some((_, clean)) = patches.iter().min_by_key(|(misfit, _)| *misfit) {
+                mend::cover(Arc::make_mut(&mut picture), clean, area);
             }
         }
         Ok(picture)
+    }
+
+    /// The [`Self::screen`] at `time`, measured in dp.
+    pub(super) fn still(&mut self, time: Duration) -> Result<Still, VideoError> {
+        let seen = &self.analysis.seen;
+        let px_per_dp = self.px_per_dp(seen.span(seen.showing(time)).start);
+        Ok(Still::new(self.screen(time)?, px_per_dp))
+    }
+
+    /// Whether something is blanked at `time`.
+    pub fn is_secret(&self, time: Duration) -> bool {
+        (self.secrets.iter()).any(|secret| (secret.start..=secret.end).contains(&time))
+    }
+
+    /// Whether the picture at `time` can be had without decoding.
+    fn is_at_hand(&self, time: Duration) -> bool {
+        let (seen, tick) = (&self.analysis.seen, self.analysis.seen.showing(time));
+        self.recent.iter().any(|(known, _)| *known == tick)
+            || (seen.reel.as_ref()).is_some_and(|reel| reel.holds(seen.ticks[tick].at))
     }
 
     /// The width and height of the pictures at `time`.
@@ -179,7 +191,7 @@ impl<'a> Film<'a> {
 }
 
 /// The pixels that `part` covers in a picture of `size`.
-pub fn area_of(part: WidgetBox, [width, height]: [u32; 2]) -> Area {
+pub fn area_of(part: ScreenBox, [width, height]: [u32; 2]) -> Area {
     let along = |share: f32, side: u32| share.clamp(0.0, 1.0) * side as f32;
     let (left, top) = (
         along(part.top_left.x, width),
@@ -194,12 +206,12 @@ pub fn area_of(part: WidgetBox, [width, height]: [u32; 2]) -> Area {
 }
 
 /// The part of the screen that `area` covers in a picture of `size`.
-pub fn box_of(area: Area, [width, height]: [u32; 2]) -> WidgetBox {
+pub fn box_of(area: Area, [width, height]: [u32; 2]) -> ScreenBox {
     let point = |x: usize, y: usize| ScreenPoint {
         x: x as f32 / width as f32,
         y: y as f32 / height as f32,
     };
-    WidgetBox {
+    ScreenBox {
         top_left: point(area.left, area.top),
         bottom_right: point(area.right, area.bottom),
     }
@@ -227,32 +239,4 @@ fn screen_of(
     }
     let upright = Rotation::from_quarters(-(viewport.turn as i32));
     Ok(turned(picture, upright))
-}
-
-/// Covers `area` with that of `clean`. Where the app has drawn something else since, the old
-/// picture would be the worse stain.
-fn mend(picture: &mut Arc<Picture>, clean: &Picture, area: Area) {
-    let [left, top, width, height] =
-        [area.left, area.top, area.width(), area.height()].map(|n| n as u32);
-    let patch = imageops::crop_imm(clean, left, top, width, height);
-    let [right, bottom] = [patch.width(), patch.height()].map(|side| side.saturating_sub(1));
-    let rim = patch
-        .pixels()
-        .filter(|(x, y, _)| [0, right].contains(x) || [0, bottom].contains(y));
-    let gaps =
-        rim.map(|(x, y, old)| u32::from(old[1].abs_diff(picture.get_pixel(left + x, top + y)[1])));
-    if gaps.sum::<u32>() <= SAME_SURROUNDINGS * 2 * (right + bottom) {
-        imageops::replace(Arc::make_mut(picture), &*patch, left.into(), top.into());
-    }
-}
-
-/// Where the video shows a dot at `time`.
-fn dots_at(analysis: &Analysis, time: Duration) -> impl Iterator<Item = VideoPoint> {
-    let gestures = &analysis.gestures;
-    let landed = &gestures[..gestures.partition_point(|gesture| gesture.down().at <= time)];
-    let fingers = landed.iter().rev().take(8).flat_map(|g| &g.fingers);
-    fingers
-        .filter(move |finger| time < finger.shown_until + AFTERGLOW)
-        .filter_map(move |finger| finger.samples.iter().rfind(|sample| sample.at <= time))
-        .map(|sample| sample.point)
 }

@@ -4,22 +4,35 @@
 //! [`Conversion::save`] writes the script and its key frames.
 
 mod analysis;
+mod bar;
+mod crash;
+mod dialog;
 mod film;
 mod frames;
+mod icons;
+mod launcher;
+mod mend;
+mod navigation;
 mod overlay;
 mod recorder;
 mod save;
 mod steps;
+mod still;
+mod symptom;
+mod touches;
 mod typing;
+pub mod wording;
 
 use std::io;
 use std::path::PathBuf;
 
-pub use analysis::{Analysis, analyze};
+pub use analysis::{Analysis, analyze, skim};
 pub use film::{Change, Film, Secret, area_of, box_of};
 pub use overlay::write_overlay;
 pub use save::{check_free, script_path};
-pub use steps::{Conversion, DOUBTFUL_BELOW};
+pub use steps::Conversion;
+pub use touches::DOUBTFUL_BELOW;
+pub(crate) use touches::touch_steps;
 
 pub use crate::detect::{DetectError, Detector, Indicator, Progress};
 use crate::video::VideoError;

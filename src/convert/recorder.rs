@@ -16,6 +16,8 @@ const LONGEST_PAUSE: f32 = 4.0;
 /// A floating bubble clings this close to the screen's side, and its menu opens this close to it.
 const BUBBLE_DP: f32 = 32.0;
 const MENU_DP: f32 = 130.0;
+/// A bubble that has slid half off the screen is tapped closer to the side than apps' buttons lie.
+const TUCKED_DP: f32 = 14.0;
 /// The notification shade is pulled from this close to the top. Bubbles keep below the app bar.
 const STATUS_BAR_DP: f32 = 48.0;
 const APP_BAR_DP: f32 = 110.0;
@@ -85,7 +87,11 @@ fn closing_gestures(analysis: &Analysis) -> usize {
         .rev()
         .take_while(|tick| tick.at >= stop.down().at)
         .any(|tick| tick.changed > ANSWER);
-    usize::from(cut_off || (left < BUBBLE_STOPS_WITHIN && at_side(analysis, stop) && !answered))
+    // The tap on Stop that follows is often in no frame.
+    let tucked = at_side(analysis, stop) && place(analysis, stop, stop.down())[0] < TUCKED_DP;
+    usize::from(
+        cut_off || tucked || (left < BUBBLE_STOPS_WITHIN && at_side(analysis, stop) && !answered),
+    )
 }
 
 /// A sample's distance in dp from the nearer side of the screen, from its top and from its bottom.

@@ -7,10 +7,9 @@ use std::sync::mpsc::sync_channel;
 use std::time::Duration;
 use std::{fs, io, thread};
 
-use super::frames::key_times;
 use super::{Conversion, Progress, WriteError};
 use crate::picture::Picture;
-use crate::script::FramePath;
+use crate::script::{Expectation, FramePath, StepKind};
 
 const SUFFIX: &str = ".replay.yaml";
 
@@ -31,6 +30,11 @@ fn frames_name(script: &Path) -> String {
         "{}.frames",
         name.replace(|c: char| c.is_control() || "\\:".contains(c), "_")
     )
+}
+
+/// What an expected frame is called until it is saved.
+pub(super) fn unsaved_frame() -> FramePath {
+    "not-saved.webp".parse().expect("a plain name")
 }
 
 /// Refuses a script's path when it, or its frames folder, is taken.
@@ -84,8 +88,8 @@ impl Conversion<'_> {
             frames_name(path),
         );
         let mut wanted: BTreeMap<Duration, Vec<String>> = BTreeMap::new();
-        for (index, times) in key_times(self).into_iter().enumerate() {
-            let step = &mut self.script.steps[index];
+        for (index, (step, times)) in self.script.steps.iter_mut().zip(&self.moments).enumerate() {
+            let Some(times) = times else { continue };
             for (time, slot, word) in [
                 (times[0], &mut step.before, "before"),
                 (times[1], &mut step.after, "after"),
@@ -94,6 +98,11 @@ impl Conversion<'_> {
                 let inside = format!("{folder}/{name}").parse::<FramePath>();
                 *slot = Some(inside.map_err(|error| failed(io::Error::other(error)))?);
                 wanted.entry(time).or_default().push(name);
+            }
+            if let (StepKind::Expect(Expectation::Frame(frame)), Some(after)) =
+                (&mut step.kind, &step.after)
+            {
+                frame.clone_from(after);
             }
         }
         thread::scope(|scope| {

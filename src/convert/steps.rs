@@ -1,30 +1,29 @@
-//! Gestures → the steps of a script.
+//! An analysis → the steps that the reporter meant, one stage after another.
 
 use std::time::Duration;
 
-use super::{Analysis, DetectError, Film, Progress, typing};
-use crate::geometry::{Rotation, Viewport, seconds_between};
-use crate::gesture::{Gesture, Kind, Sample, TouchTrack, departure, release_speed};
-use crate::script::{Orientation, Release, Script, Step, StepKind, Stroke, Touch, Waypoint};
-use crate::touch::MAX_FINGERS;
+use super::frames::{self, Draft};
+use super::launcher::Outside;
+use super::still::{READERS, side_by_side, text_status};
+use super::typing::{self, Entry, Typing};
+use super::{Analysis, DetectError, Film, Progress};
+use super::{crash, dialog, navigation, save, symptom, touch_steps};
+use crate::geometry::{Rotation, Viewport};
+use crate::script::{Orientation, Script, Step, StepKind, Stroke, Touch};
+use crate::vision::{ModelError, Scene};
 
-/// A step below this confidence deserves a look before it is replayed.
-pub const DOUBTFUL_BELOW: f32 = 0.8;
-/// Android takes a second tap within 300 ms of the first one's lift for a double tap.
-const DOUBLE_TAP_GAP: f32 = 0.3;
-/// It allows 100 dp between them, but taps a key's width apart are meant as two.
-const DOUBLE_TAP_DP: f32 = 20.0;
-/// A waypoint is left out when the finger is within this many dp of it anyway at its time.
-const PATH_SLACK_DP: f32 = 1.5;
-
-/// A script, and the part of the video that each step comes from.
+/// A script, and the frames of the video that each step comes from.
 pub struct Conversion<'a> {
-    /// The steps. They name no key frames until [`Conversion::save`] has written those.
+    /// The steps. They have no `before` and `after` until [`Conversion::save`] has written those.
     pub script: Script,
+    /// Why no text could be read, if so. The steps are then bare touches.
+    pub unread: Option<ModelError>,
+    /// Whether some touches open or close an app, and stay touches only because none was named.
+    pub wants_app: bool,
     pub(super) analysis: &'a Analysis,
     pub(super) film: Film<'a>,
-    /// For each step, when its last indicator is gone.
-    pub(super) ends: Vec<Duration>,
+    /// For each step, the moments of its `before` and `after`, unless it is secret.
+    pub(super) moments: Vec<Option<[Duration; 2]>>,
 }
 
 impl<'a> Conversion<'a> {
@@ -35,90 +34,164 @@ impl<'a> Conversion<'a> {
         app: Option<&str>,
         progress: Progress<'_>,
     ) -> Result<Self, DetectError> {
-        let mut film = Film::new(analysis);
-        let typing = typing::read(analysis, &mut film)?;
+        let (mut film, unread) = (Film::new(analysis), text_status().err());
+        let typing = match typing::read(analysis, &mut film) {
+            Err(DetectError::Model(_)) if unread.is_some() => Typing::default(),
+            typing => typing?,
+        };
         film.conceal(typing.secrets);
-        let (mut steps, mut typed) = (Vec::new(), vec![false; analysis.gestures.len()]);
-        for entry in typing.entries {
-            entry.gestures.iter().for_each(|&index| typed[index] = true);
-            steps.extend(entry.steps.into_iter().map(|step| {
-                let time = step.time.or(Some(entry.start));
-                (Step { time, ..step }, entry.end)
-            }));
+        let (mut drafts, rests) = (
+            drafts(analysis, typing.entries),
+            frames::rests(&analysis.seen),
+        );
+        frames::choose(&mut drafts, analysis, &rests);
+
+        let mut crash = crash::announced(&drafts, &rests, &mut film, progress)?;
+        drafts.truncate(crash.as_ref().map_or(usize::MAX, |crash| crash.cause + 1));
+        navigation::press_keys(&mut drafts, &mut film)?;
+        if unread.is_none() {
+            label(&mut drafts, &mut film, progress)?;
         }
-        progress(analysis.seen.length, Some(analysis.seen.length));
-        let gestures: Vec<&Gesture> = (analysis.gestures.iter().zip(typed))
-            .filter_map(|(gesture, typed)| (!typed && !gesture.on_recorder).then_some(gesture))
-            .collect();
-        for burst in gestures.chunk_by(|a, b| is_double_tap(a, b)) {
-            if let [first, second] = burst {
-                let at = analysis
-                    .viewport(first.down().at)
-                    .locate(first.down().point);
-                let mut step = touch_step(first, Touch::DoubleTap { at });
-                step.confidence = step
-                    .confidence
-                    .map(|confidence| confidence.min(second.confidence));
-                steps.push((step, second.shown_until()));
-                continue;
-            }
-            for gesture in burst {
-                let touch = touch(gesture, analysis.viewport(gesture.down().at));
-                steps.push((touch_step(gesture, touch), gesture.shown_until()));
-            }
+        dialog::answer_permissions(&mut drafts, &mut film)?;
+        let mut outside = Outside::read(&drafts, &rests, app, analysis.indicator, &mut film)?;
+        if let Some(vanishing) = outside.vanishing.take() {
+            // What the phone says is better evidence, unless it is about a later crash.
+            crash = crash
+                .filter(|it| it.cause == vanishing.cause)
+                .or(Some(vanishing));
         }
-        let event = |kind, at| {
-            (
-                Step {
-                    time: Some(at),
-                    ..Step::new(kind)
-                },
-                at,
-            )
-        };
-        for pair in analysis.viewports.windows(2) {
-            if orientation(&pair[0]) != orientation(&pair[1]) {
-                steps.push(event(
-                    StepKind::Rotate(orientation(&pair[1])),
-                    pair[1].since,
-                ));
+        let crashed = crash.map(|crash| crash.conclude(&mut drafts)).is_some();
+        let wants_app = app.is_none() && outside.has_errands();
+        if let Some(app) = app {
+            outside.rewrite(&mut drafts, app);
+        }
+        if !crashed {
+            symptom::drop_leaving(&mut drafts, &mut film)?;
+            if let Some(last) = drafts
+                .iter()
+                .rfind(|draft| draft.step.kind != StepKind::Unexplained)
+            {
+                let last = Draft {
+                    after: drafts[drafts.len() - 1].after,
+                    ..last.clone()
+                };
+                let frame = save::unsaved_frame();
+                drafts.extend(symptom::expectations(
+                    &last, &rests, frame, analysis, &mut film,
+                )?);
             }
         }
-        steps.extend(analysis.unexplained.iter().map(|&at| {
-            let (step, end) = event(StepKind::Unexplained, at);
-            (
-                Step {
-                    label: Some("the screen changed".to_owned()),
-                    ..step
-                },
-                end,
-            )
-        }));
-        steps.sort_by_key(|(step, _)| step.time);
-        let (steps, ends) = steps.into_iter().unzip();
-        let script = Script {
-            app: app.map(str::to_owned),
-            screen: Some(analysis.screen()),
-            steps,
-            ..Script::default()
-        };
+
+        let moments = drafts.iter().map(|draft| {
+            let secret =
+                matches!(&draft.step.kind, StepKind::Type(it) if it.variables().count() > 0);
+            (!secret).then_some([draft.before, draft.after])
+        });
         Ok(Self {
-            script,
+            moments: moments.collect(),
+            script: Script {
+                app: app.map(str::to_owned),
+                screen: Some(analysis.screen()),
+                steps: drafts.into_iter().map(|draft| draft.step).collect(),
+                ..Script::default()
+            },
+            unread,
+            wants_app,
             analysis,
             film,
-            ends,
         })
     }
 
     /// Whether any step is something that the reporter did on the screen.
     pub fn has_touches(&self) -> bool {
-        self.script.steps.iter().any(|step| {
-            !matches!(
-                step.kind,
-                StepKind::Unexplained | StepKind::Rotate(_) | StepKind::Expect(_)
-            )
-        })
+        use StepKind::{Expect, Rotate, Unexplained};
+        (self.script.steps.iter()).any(|it| !matches!(it.kind, Unexplained | Rotate(_) | Expect(_)))
     }
+}
+
+/// The typing, the other touches, the rotations and the unexplained changes, in order.
+fn drafts(analysis: &Analysis, entries: Vec<Entry>) -> Vec<Draft> {
+    let (mut steps, mut unexplained) = (Vec::new(), analysis.unexplained.clone());
+    let mut gestures: Vec<_> = analysis.gestures.iter().map(Some).collect();
+    for entry in entries {
+        entry
+            .gestures
+            .iter()
+            .for_each(|&index| gestures[index] = None);
+        unexplained.retain(|at| !(entry.start..=entry.end).contains(at));
+        steps.extend(entry.steps.into_iter().map(|step| {
+            let time = step.time.or(Some(entry.start));
+            (Step { time, ..step }, entry.end)
+        }));
+    }
+    let gestures: Vec<_> = gestures
+        .into_iter()
+        .flatten()
+        .filter(|it| !it.on_recorder)
+        .collect();
+    steps.extend(touch_steps(&gestures, &analysis.viewports));
+    let mut note = |kind, label: Option<&str>, at| {
+        let (time, label) = (Some(at), label.map(str::to_owned));
+        steps.push((
+            Step {
+                time,
+                label,
+                ..Step::new(kind)
+            },
+            at,
+        ));
+    };
+    for pair in analysis.viewports.windows(2) {
+        if orientation(&pair[0]) != orientation(&pair[1]) {
+            note(StepKind::Rotate(orientation(&pair[1])), None, pair[1].since);
+        }
+    }
+    for at in unexplained {
+        note(StepKind::Unexplained, Some("the screen changed"), at);
+    }
+    steps.sort_by_key(|(step, _)| step.time);
+    steps.into_iter().map(Draft::new).collect()
+}
+
+/// Gives each touch that begins with a press its widget's label and box.
+fn label(
+    drafts: &mut [Draft],
+    film: &mut Film<'_>,
+    progress: Progress<'_>,
+) -> Result<(), DetectError> {
+    let end = drafts.last().map_or(Duration::ZERO, |last| last.after);
+    let mut presses: Vec<_> = (drafts.iter_mut())
+        .filter_map(|draft| match draft.step.kind {
+            StepKind::Touch(
+                Touch::Tap { at, .. }
+                | Touch::DoubleTap { at }
+                | Touch::LongPress { at, .. }
+                | Touch::Drag {
+                    stroke: Stroke { from: at, .. },
+                    ..
+                },
+            ) => Some((draft, at)),
+            _ => None,
+        })
+        .collect();
+    for batch in presses.chunks_mut(READERS) {
+        let mut screens = Vec::new();
+        for (draft, at) in &*batch {
+            progress((end + draft.before) / 2, Some(end));
+            screens.push((
+                film.screen(draft.before)?,
+                film.px_per_dp(draft.before),
+                *at,
+            ));
+        }
+        let widgets = side_by_side(&screens, |(picture, px_per_dp, at)| {
+            Scene::new(picture, Some(*px_per_dp)).widget_at(*at)
+        })?;
+        for ((draft, _), widget) in batch.iter_mut().zip(widgets) {
+            (draft.step.label, draft.step.widget) = (widget.label, Some(widget.bounds));
+        }
+    }
+    Ok(())
 }
 
 fn orientation(viewport: &Viewport) -> Orientation {
@@ -127,84 +200,4 @@ fn orientation(viewport: &Viewport) -> Orientation {
         Orientation::Landscape if viewport.turn == Rotation::R270 => Orientation::ReverseLandscape,
         usual => usual,
     }
-}
-
-fn is_double_tap(first: &Gesture, second: &Gesture) -> bool {
-    (first.kind, second.kind) == (Kind::Tap, Kind::Tap)
-        && seconds_between(first.end(), second.down().at) <= DOUBLE_TAP_GAP
-        && first.down().point.distance(second.down().point) <= DOUBLE_TAP_DP * first.px_per_dp
-}
-
-fn touch_step(gesture: &Gesture, touch: Touch) -> Step {
-    Step {
-        time: Some(gesture.down().at),
-        confidence: Some(gesture.confidence).filter(|confidence| *confidence < DOUBTFUL_BELOW),
-        inferred: gesture.inferred(),
-        ..Step::new(StepKind::Touch(touch))
-    }
-}
-
-fn touch(gesture: &Gesture, viewport: &Viewport) -> Touch {
-    let (first, down) = (&gesture.fingers[0], gesture.down());
-    let at = viewport.locate(down.point);
-    let stroke = |finger: &TouchTrack, from: usize, origin: Duration| {
-        let kept = simplified(&finger.samples[from..], PATH_SLACK_DP * gesture.px_per_dp);
-        let waypoint = |sample: &Sample| Waypoint {
-            at: sample.at - origin,
-            point: viewport.locate(sample.point),
-        };
-        let release =
-            release_speed(finger, gesture.px_per_dp).map_or(Release::Rest, Release::Speed);
-        Stroke::through(&kept.iter().map(waypoint).collect::<Vec<_>>(), release)
-            .expect("a track has samples")
-    };
-    match gesture.kind {
-        Kind::Tap => Touch::Tap { at, hold: None },
-        Kind::LongPress => Touch::LongPress {
-            at,
-            hold: Some(gesture.end() - down.at),
-        },
-        Kind::Swipe => Touch::Swipe(stroke(first, 0, down.at)),
-        Kind::Drag => {
-            let from = departure(first, gesture.px_per_dp).unwrap_or(0);
-            let sets_off = first.samples[from].at;
-            Touch::Drag {
-                hold: Some(sets_off - down.at),
-                stroke: Stroke {
-                    from: at,
-                    ..stroke(first, from, sets_off)
-                },
-            }
-        }
-        Kind::Multi => Touch::Multi(
-            gesture
-                .fingers
-                .iter()
-                .take(MAX_FINGERS)
-                .map(|finger| stroke(finger, 0, down.at))
-                .collect(),
-        ),
-    }
-}
-
-/// The fewest samples, near enough, that keep the finger within `slack` pixels at every moment.
-fn simplified(samples: &[Sample], slack: f32) -> Vec<Sample> {
-    // Bounds the work on a finger that rests or glides for minutes.
-    const LONGEST_RUN: usize = 120;
-    let straight = |run: &[Sample]| {
-        let (from, to) = (run[0], run[run.len() - 1]);
-        let span = seconds_between(from.at, to.at).max(1e-6);
-        run.iter().all(|sample| {
-            let share = seconds_between(from.at, sample.at) / span;
-            sample.point.distance(from.point.towards(to.point, share)) <= slack
-        })
-    };
-    let (mut kept, mut start) = (vec![samples[0]], 0);
-    while start + 1 < samples.len() {
-        let further = (start + 2..samples.len().min(start + LONGEST_RUN))
-            .take_while(|&end| straight(&samples[start..=end]));
-        start = further.last().unwrap_or(start + 1);
-        kept.push(samples[start]);
-    }
-    kept
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 use std::time::Duration;
@@ -12,10 +13,11 @@ use super::finder::{Finder, Look, Mark};
 use super::follow::{Follower, MOST_PUT_OFF};
 use super::reaction::Reaction;
 use super::shots::{Shot, Shots};
+use super::track::Sample;
 use super::window::{View, Window};
 use super::{DetectError, Progress};
 use crate::geometry::{VideoPoint, VideoRect, as_seconds};
-use crate::video::Video;
+use crate::video::{Reel, Video};
 use crate::vision::ModelError;
 
 /// Shots between the threads: about 0.3 MB each. A longer queue evens out busy and still stretches.
@@ -82,6 +84,12 @@ pub struct Observations {
     pub sightings: Vec<Sighting>,
     /// What the app did, up to the point where the video plainly showed a dot.
     pub reactions: Vec<Reaction>,
+    /// The mouse cursor's tip wherever it moved, in a video whose touches are clicks.
+    #[serde(skip)]
+    pub cursor: Vec<Sample>,
+    /// Most of the distinct frames in full, when they were to be kept.
+    #[serde(skip)]
+    pub reel: Option<Arc<Reel>>,
 }
 
 impl Observations {
@@ -94,6 +102,12 @@ impl Observations {
     pub fn span(&self, tick: usize) -> Range<Duration> {
         let next = self.ticks.get(tick + 1);
         self.ticks[tick].at..next.map_or(self.length + Duration::from_millis(1), |next| next.at)
+    }
+
+    /// Where the mouse cursor's tip is at `time`.
+    pub fn cursor_at(&self, time: Duration) -> Option<VideoPoint> {
+        let passed = &self.cursor[..self.cursor.partition_point(|sample| sample.at <= time)];
+        passed.last().map(|sample| sample.point)
     }
 
     /// When a sighting first shows.
@@ -149,6 +163,7 @@ pub type Watcher<'a> = dyn FnMut(View<'_>, &[Mark]) -> Result<Next, ModelError> 
 pub fn observe(
     path: &Path,
     screen_side: Option<f32>,
+    keep_frames: bool,
     finder: impl FnOnce() -> Result<Box<dyn Finder>, DetectError>,
     watcher: &mut Watcher<'_>,
     progress: Progress<'_>,
@@ -158,7 +173,7 @@ pub fn observe(
     thread::scope(|scope| {
         let (sender, shots) = sync_channel(QUEUE);
         let decode = move || {
-            let mut source = Shots::new(video, screen_side);
+            let mut source = Shots::new(video, screen_side, keep_frames);
             while source
                 .next_shot()?
                 .is_some_and(|shot| sender.send(shot).is_ok())
@@ -173,12 +188,13 @@ pub fn observe(
             .into_iter()
             .inspect(|shot: &Shot| progress(shot.at, length));
         let searched = finder().and_then(|mut finder| Ok(search(shots, &mut *finder, watcher)?));
-        let (length, broke_off) = decoder
+        let (length, broke_off, reel) = decoder
             .join()
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         Ok(Observations {
             length,
             broke_off,
+            reel: reel.map(Arc::new),
             ..searched?
         })
     })

@@ -40,16 +40,17 @@ struct Pass {
     underrated_side: Option<f32>,
 }
 
-/// Finds every finger in the video at `path`.
+/// Finds every finger in the video at `path`. With `keep_frames`, also fills [`Observations::reel`].
 pub fn detect_touches(
     path: &Path,
     detector: Detector,
+    keep_frames: bool,
     progress: Progress<'_>,
 ) -> Result<Detection, DetectError> {
-    let mut pass = first_pass(path, detector, None, progress)?;
+    let mut pass = first_pass(path, detector, None, keep_frames, progress)?;
     let side = pass.underrated_side;
     if side.is_some() {
-        pass = first_pass(path, detector, side, progress)?;
+        pass = first_pass(path, detector, side, keep_frames, progress)?;
     }
     let Pass {
         seen,
@@ -85,6 +86,7 @@ pub fn detect_touches(
         && let Some(path) = cursor
     {
         let tracks = cursor::mouse_touches(&path, &found.seen, &found.viewports);
+        found.seen.cursor = path;
         return Ok(Detection {
             indicator: Indicator::Cursor,
             tracks,
@@ -101,7 +103,14 @@ pub fn detect_touches(
             continue;
         }
         let finder = || Ok(Box::new(TemplateFinder::only(vec![sprite])) as Box<dyn Finder>);
-        let seen = observe(path, side, finder, &mut |_, _| Ok(Next::Anything), progress)?;
+        let seen = observe(
+            path,
+            side,
+            false,
+            finder,
+            &mut |_, _| Ok(Next::Anything),
+            progress,
+        )?;
         let learnt = find_dots(&seen, &found.viewports, Detector::Template)
             .filter(|dots| dots.tracks.len() >= LEAST_LEARNT);
         if let Some(learnt) = learnt.filter(|dots| coverage(dots, &found) >= COVERS) {
@@ -175,6 +184,7 @@ fn android_look(path: &Path, side: Option<f32>) -> Result<Vec<Sprite>, DetectErr
     observe(
         path,
         side,
+        false,
         || Ok(Box::new(TemplateFinder::any_android())),
         &mut watcher,
         &|_, _| {},
@@ -201,6 +211,7 @@ fn first_pass(
     path: &Path,
     detector: Detector,
     side: Option<f32>,
+    keep_frames: bool,
     progress: Progress<'_>,
 ) -> Result<Pass, DetectError> {
     let finder = || {
@@ -233,7 +244,7 @@ fn first_pass(
             Next::DotsOnly
         })
     };
-    let mut seen = observe(path, side, finder, &mut watcher, progress)?;
+    let mut seen = observe(path, side, keep_frames, finder, &mut watcher, progress)?;
     seen.reactions = reactions.list;
     let certain = seen
         .sightings

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::geometry::{VideoPoint, VideoRect};
 use crate::picture::{Area, Plane, Yuv};
-use crate::video::{Shrinker, Video, VideoError};
+use crate::video::{Reel, Shrinker, Spooler, Video, VideoError};
 use crate::vision::bars;
 use crate::vision::change::{BLOCK, block_differences, regions};
 
@@ -16,6 +16,12 @@ const MOST_PIXELS: f32 = 2e6;
 const REPEAT_BELOW: u8 = 5;
 /// A block has visibly changed when a pixel in it moves this far.
 const VISIBLE: u8 = 12;
+/// A shot that stays this long is kept almost exactly. A briefer one is kept roughly, and not at
+/// all when this share of the picture changes on both sides of it, as in a scroll.
+const STAYS: Duration = Duration::from_millis(100);
+const EXACTLY: u8 = 3;
+const ROUGHLY: u8 = 10;
+const IN_MOTION: f32 = 0.1;
 /// The most separate changes that are remembered of a shot.
 const MOST_PARTS: usize = 8;
 /// The scale is changed only when it is off by more than this factor, as a change loses context.
@@ -127,10 +133,14 @@ pub struct Shots {
     inset: Option<VideoRect>,
     previous: Option<Plane>,
     latest: Duration,
+    spooler: Option<Spooler>,
+    /// When the latest shot first showed, and how much it changed.
+    showing: Option<(Duration, f32)>,
 }
 
 impl Shots {
-    pub fn new(video: Video, known_side: Option<f32>) -> Self {
+    /// With `keep`, the frames that a script may need are kept on a reel.
+    pub fn new(video: Video, known_side: Option<f32>, keep: bool) -> Self {
         Self {
             video,
             shrinker: Shrinker::default(),
@@ -140,12 +150,34 @@ impl Shots {
             inset: None,
             previous: None,
             latest: Duration::ZERO,
+            spooler: keep.then(Spooler::default),
+            showing: None,
         }
     }
 
-    /// The time of the last frame read, and where the file broke off if it did.
-    pub fn end(&self) -> (Duration, Option<Duration>) {
-        (self.latest, self.video.broke_off())
+    /// The time of the last frame read, where the file broke off if it did, and the kept frames.
+    pub fn end(mut self) -> (Duration, Option<Duration>, Option<Reel>) {
+        if let (Some(spooler), Some((since, _)), [_, Some(last)]) =
+            (&mut self.spooler, self.showing, self.shrinker.frames())
+        {
+            spooler.keep(since, last, EXACTLY);
+        }
+        let reel = self.spooler.and_then(Spooler::finish);
+        (self.latest, self.video.broke_off(), reel)
+    }
+
+    /// Keeps the last repeat of the shot that `next` follows: encoders sharpen a still picture.
+    fn spool_before(&mut self, next: &Shot) {
+        let showing = self.showing.replace((next.at, next.changed()));
+        if let (Some(spooler), Some((since, changed)), [Some(frame), _]) =
+            (&mut self.spooler, showing, self.shrinker.frames())
+        {
+            if next.at - since >= STAYS {
+                spooler.keep(since, frame, EXACTLY);
+            } else if changed.min(next.changed()) < IN_MOTION || since.is_zero() {
+                spooler.keep(since, frame, ROUGHLY);
+            }
+        }
     }
 
     pub fn next_shot(&mut self) -> Result<Option<Shot>, VideoError> {
@@ -171,14 +203,16 @@ impl Shots {
             };
             if change.data.iter().copied().fold(0, u8::max) >= REPEAT_BELOW {
                 self.previous = Some(image.luma.clone());
-                return Ok(Some(Shot {
+                let shot = Shot {
                     at,
                     interval,
                     image,
                     change,
                     size,
                     inset: self.inset,
-                }));
+                };
+                self.spool_before(&shot);
+                return Ok(Some(shot));
             }
         }
         Ok(None)

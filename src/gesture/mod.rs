@@ -8,7 +8,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 pub use crate::detect::{Sample, TouchTrack};
 use crate::geometry::seconds_between;
-pub use motion::{departure, release_speed};
+pub use motion::{departure, release_speed, simplified};
 
 /// Android's touch slop is 8 dp; the rest allows for the error of two measured places.
 pub const SLOP_DP: f32 = 9.5;

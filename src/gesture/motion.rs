@@ -35,3 +35,25 @@ pub fn release_speed(track: &TouchTrack, px_per_dp: f32) -> Option<f32> {
         .filter(|seen| (0.6..1.6).contains(&(seen / to_lift)));
     Some(seen.unwrap_or(to_lift).min(MOST_FLING))
 }
+
+/// The fewest samples, near enough, that keep the finger within `slack` pixels at every moment.
+pub fn simplified(samples: &[Sample], slack: f32) -> Vec<Sample> {
+    // Bounds the work on a finger that rests or glides for minutes.
+    const LONGEST_RUN: usize = 120;
+    let straight = |run: &[Sample]| {
+        let (from, to) = (run[0], run[run.len() - 1]);
+        let span = seconds_between(from.at, to.at).max(1e-6);
+        run.iter().all(|sample| {
+            let share = seconds_between(from.at, sample.at) / span;
+            sample.point.distance(from.point.towards(to.point, share)) <= slack
+        })
+    };
+    let (mut kept, mut start) = (vec![samples[0]], 0);
+    while start + 1 < samples.len() {
+        let further = (start + 2..samples.len().min(start + LONGEST_RUN))
+            .take_while(|&end| straight(&samples[start..=end]));
+        start = further.last().unwrap_or(start + 1);
+        kept.push(samples[start]);
+    }
+    kept
+}

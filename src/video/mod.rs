@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod frame;
 mod player;
+mod reel;
 mod resample;
 mod shrink;
 
@@ -14,6 +15,7 @@ pub use decode::Video;
 pub use encode::Encoder;
 pub use frame::{Frame, Painter};
 pub use player::Player;
+pub use reel::{Reel, Spooler};
 pub use shrink::Shrinker;
 
 /// The largest file that is read. Android's own recorder stops at 5 GB.

@@ -9,7 +9,6 @@ use multiversion::multiversion;
 use super::frame::is_full_range;
 use super::resample::{Levels, Resampler, Rows};
 use super::{Frame, Painter, VideoError};
-use crate::geometry::Rotation;
 use crate::picture::Yuv;
 
 /// Rows that share one range of changed columns: a macroblock's height.
@@ -22,8 +21,8 @@ const CHUNK: usize = 32;
 pub struct Shrinker {
     painter: Painter,
     /// The latest frame, as 8-bit YUV 4:2:0 or BGRA.
-    latest: Option<frame::Video>,
-    turn: Rotation,
+    latest: Option<Frame>,
+    earlier: Option<Frame>,
     /// For each band, the columns that changed since the small copy was last made.
     changed: Vec<Range<usize>>,
     /// The latest frame as YUV, when it came as BGRA.
@@ -44,6 +43,7 @@ impl Shrinker {
         match self
             .latest
             .as_ref()
+            .map(|latest| &latest.pixels)
             .filter(|latest| kind(latest) == kind(&pixels))
         {
             Some(latest) => find_changes(latest, &pixels, &mut self.changed),
@@ -58,16 +58,21 @@ impl Shrinker {
                 stage_two_rows(&pixels, y, self.changed[y / BAND].clone(), staged);
             }
         }
-        (self.latest, self.turn) = (Some(pixels), frame.turn);
+        self.earlier = self.latest.replace(Frame { pixels, ..frame });
         Ok(self.changed.iter().any(|columns| !columns.is_empty()))
+    }
+
+    /// The frame before the latest, and the latest.
+    pub fn frames(&self) -> [Option<&Frame>; 2] {
+        [self.earlier.as_ref(), self.latest.as_ref()]
     }
 
     /// The latest frame at `width` × `height` as a player shows it; black before the first.
     pub fn shrunk(&mut self, width: usize, height: usize) -> Yuv {
-        let Some(pixels) = &self.latest else {
+        let Some(Frame { pixels, turn, .. }) = &self.latest else {
             return Yuv::black(width, height);
         };
-        let (width, height) = if self.turn.is_sideways() {
+        let (width, height) = if turn.is_sideways() {
             (height, width)
         } else {
             (width, height)
@@ -114,7 +119,7 @@ impl Shrinker {
             chroma.update(*plane, halved, out);
         }
         self.changed.fill(0..0);
-        small.turned(self.turn)
+        small.turned(*turn)
     }
 }
 
