@@ -21,6 +21,16 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut target = device::open(arguments.next().as_deref(), &OpenOptions::default())?;
     let result = Replay::new(&script, Options::default())?.run(target.as_mut(), |_step| {})?;
-    reenact::report::write_text(&result, &mut std::io::stdout())?;
+    let summary = reenact::replay::Summary {
+        script: video,
+        wanted: Default::default(),
+        source: script.to_yaml(),
+        targets: vec![reenact::replay::TargetResult::of(
+            result.device.name.clone(),
+            vec![result],
+            None,
+        )],
+    };
+    reenact::report::write_text(&summary, &mut std::io::stdout())?;
     Ok(())
 }

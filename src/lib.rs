@@ -25,6 +25,7 @@ pub mod geometry;
 pub mod gesture;
 pub mod interrupt;
 pub mod locate;
+mod page;
 pub mod picture;
 pub mod record;
 pub mod replay;

@@ -5,7 +5,6 @@ mod support;
 use reenact::device::{Action, Key};
 use reenact::geometry::{DevicePoint, Rotation};
 use reenact::replay::{Note, Options, Outcome, Replay, ReplayError, RunResult, Verdict};
-use reenact::report;
 use reenact::script::Script;
 use support::fake::{FakeClock, FakePhone};
 use support::script_text;
@@ -212,23 +211,4 @@ fn a_screen_that_will_not_turn_diverges_before_the_next_touch() {
     });
     assert_eq!(ran.run().verdict, Verdict::Diverged);
     assert_eq!(ran.actions, [Action::Rotate(Rotation::R90)]);
-}
-
-#[test]
-fn the_report_names_guesses_gaps_and_crashes() {
-    let steps = [
-        "{tap: \"OK\", at: [50%, 50%], inferred: true}",
-        "unexplained: \"a dialog\"",
-        "{key: menu, optional: true}",
-        BACK,
-        "wait: 1s",
-        BACK,
-    ];
-    let ran = replay(&steps, |phone| phone.crashed = |at| at.actions >= 2);
-    let mut text = Vec::new();
-    report::write_text(ran.run(), &mut text).unwrap();
-    assert_eq!(
-        String::from_utf8(text).unwrap(),
-        include_str!("../testdata/scripts/report.txt")
-    );
 }

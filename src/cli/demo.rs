@@ -80,7 +80,17 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         &script,
         &mut browser,
     )?;
-    report::write_text(&result, &mut std::io::stdout())?;
+    let summary = reenact::replay::Summary {
+        script: "demo".into(),
+        wanted: Default::default(),
+        source: script.to_yaml(),
+        targets: vec![reenact::replay::TargetResult::of(
+            result.device.name.clone(),
+            vec![result.clone()],
+            None,
+        )],
+    };
+    report::write_text(&summary, &mut std::io::stdout())?;
 
     match args.output {
         Some(_) => eprintln!(

@@ -138,8 +138,22 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
     } else {
         report::write_text
     };
-    write(&result, &mut std::io::stdout())?;
-    Ok(match (args.expect, result.verdict) {
+    let verdict = result.verdict;
+    let summary = reenact::replay::Summary {
+        script: input(),
+        wanted: match args.expect {
+            Wanted::Fixed => reenact::replay::Wanted::Fixed,
+            _ => Default::default(),
+        },
+        source: script.to_yaml(),
+        targets: vec![reenact::replay::TargetResult::of(
+            result.device.name.clone(),
+            vec![result],
+            None,
+        )],
+    };
+    write(&summary, &mut std::io::stdout())?;
+    Ok(match (args.expect, verdict) {
         (Wanted::Reproduced, Verdict::Reproduced | Verdict::Completed)
         | (Wanted::Fixed, Verdict::NotReproduced) => Answer::Yes,
         _ => Answer::No,

@@ -1,62 +1,64 @@
-//! Run result → terminal text and JSON.
+//! What a replay found → terminal text, JSON, JUnit, HTML, and a bundle for a bug report.
+
+mod bundle;
+mod html;
+mod junit;
+mod markup;
+mod text;
 
 use std::io::{self, Write};
 
-use crate::replay::{Outcome, Placement, RunResult, StepResult};
-use crate::script::printable;
+use serde_json::json;
 
-/// Writes `run` for a person: the target, a line for each step, and last the verdict.
-pub fn write_text(run: &RunResult, out: &mut impl Write) -> io::Result<()> {
-    let screen = &run.screen;
-    writeln!(out, "target: {}", printable(&run.device.name))?;
-    writeln!(
-        out,
-        "screen: {}x{} px at {:.0} dpi",
-        screen.width, screen.height, screen.density
-    )?;
-    writeln!(out, "route:  {}\n", run.device.route)?;
-    let digits = run.steps.len().to_string().len();
-    for step in &run.steps {
-        writeln!(out, "  {:>digits$}  {}", step.number, step_line(step))?;
-    }
-    writeln!(out)?;
-    for crash in &run.crashes {
-        writeln!(out, "crash: {}", printable(crash))?;
-    }
-    if run
-        .steps
-        .iter()
-        .any(|step| step.placement == Some(Placement::Coordinates))
-    {
-        writeln!(
-            out,
-            "Gestures were placed by coordinates; the widgets under them are unverified."
-        )?;
-    }
-    let seconds = run.duration_ms as f64 / 1e3;
-    writeln!(
-        out,
-        "{} in {seconds:.1} s: {}",
-        run.verdict,
-        printable(&run.reason)
-    )
-}
+pub use bundle::write_bundle;
+pub use html::write_html;
+pub use junit::write_junit;
+pub use text::write_text;
 
-/// Writes `run` as one JSON object.
-pub fn write_json(run: &RunResult, out: &mut impl Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, run)?;
-    writeln!(out)
-}
+use crate::replay::{RunResult, Summary, TargetResult, Verdict};
 
-fn step_line(step: &StepResult) -> String {
-    let outcome = match step.outcome {
-        Outcome::Done => "done",
-        Outcome::Found => "found",
-        Outcome::Absent => "absent",
-        Outcome::Skipped => "skipped",
-        Outcome::Failed => "failed",
-        Outcome::NotRun => "not run",
+/// Writes `summary` as one JSON object. With one run in all, that run's keys are at the top too.
+pub fn write_json(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
+    let mut value = match &summary.targets[..] {
+        [target] if target.runs.len() == 1 => serde_json::to_value(&target.runs[0])?,
+        _ => json!({}),
     };
-    let notes: String = step.notes.iter().map(|note| format!(" ({note})")).collect();
-    printable(&format!("{outcome:<7}  {}{notes}", step.step))
+    let deciding = deciding_target(summary);
+    value["verdict"] = json!(deciding.map(|target| target.verdict));
+    value["reason"] = json!(deciding.map(|target| &target.reason));
+    value["passed"] = summary.passed().into();
+    value["script"] = json!(summary.script);
+    value["wanted"] = json!(summary.wanted);
+    value["targets"] = serde_json::to_value(&summary.targets)?;
+    writeln!(out, "{value:#}")
+}
+
+/// The target that the exit code speaks of: the first that stopped, or else failed, or else passed.
+fn deciding_target(summary: &Summary) -> Option<&TargetResult> {
+    summary.targets.iter().min_by_key(|target| {
+        let passed = summary.wanted.accepts(target.verdict);
+        (target.verdict != Verdict::Stopped, passed)
+    })
+}
+
+/// The run of `target` that is most worth reading, and its number: the first to fail, if any does.
+fn telling_run<'a>(summary: &Summary, target: &'a TargetResult) -> Option<(usize, &'a RunResult)> {
+    ((1..).zip(&target.runs)).min_by_key(|(_, run)| summary.wanted.accepts(run.verdict))
+}
+
+/// Each crash of `run` with its stack trace, which may be empty.
+fn crashes(run: &RunResult) -> impl Iterator<Item = (&str, &str)> {
+    let traces = run.stack_traces.iter().map(String::as_str);
+    (run.crashes.iter().map(String::as_str)).zip(traces.chain(std::iter::repeat("")))
+}
+
+/// Why `target` could not go on, where none of its runs says so.
+fn breakdown(target: &TargetResult) -> Option<&str> {
+    let last = target.runs.last().map(|run| run.verdict);
+    (target.verdict == Verdict::Stopped && last != Some(Verdict::Stopped))
+        .then_some(&*target.reason)
+}
+
+fn seconds(milliseconds: u64) -> f64 {
+    milliseconds as f64 / 1e3
 }
