@@ -5,48 +5,56 @@ use crate::vision::dp::{Rect, Spot};
 use crate::vision::widget::{PICTURE, REACH};
 
 impl Alignment<'_> {
-    /// The spot that is to the target's element `to` what `spot` is to `from`.
-    pub fn aim(&self, spot: Spot, from: usize, to: usize) -> Spot {
-        let (was, is) = self.rects(from, to);
-        let inner = is.at(was.shares(spot).map(|share| share.clamp(0.0, 1.0)));
+    /// The spot that is to `is` on the target what `spot` is to `was`, a line or an icon.
+    pub fn aim(&self, spot: Spot, was: Rect, wordy: bool, is: Rect) -> Spot {
+        let (touch, centre) = (Rect::from(spot), is.centre());
+        let edge = was.nearest(spot);
+        let inner = is.at(was.shares(edge));
         if was.width().min(was.height()) > PICTURE {
             return inner;
         }
-        let (centre, touch) = (is.centre(), Rect::from(spot));
-        if !self.source.elements[from].wordy && was.distance(touch) < REACH {
+        if !wordy && was.distance(touch) < REACH {
             return centre;
         }
-        // Blank room beside a label is narrower on some screens, while the label is always in its widget.
-        let edge = was.nearest(spot);
-        let on_label = Spot {
+        let shrink = self.layout.pitch.min(self.layout.zoom);
+        let beside = Spot {
+            x: inner.x + (spot.x - edge.x) * shrink,
+            y: inner.y + (spot.y - edge.y) * shrink,
+        };
+        let y = if was.gap_y(touch) > 6.0 {
+            beside.y
+        } else {
+            centre.y
+        };
+        // Blank room beside a label may be a field of its own, so the touch stays there if the target has that room.
+        if was.gap_x(touch) > REACH && self.is_clear(is, beside) {
+            return Spot {
+                x: beside.x,
+                y: if was.gap_y(touch) > 0.0 {
+                    y
+                } else {
+                    beside.y.midpoint(y)
+                },
+            };
+        }
+        Spot {
             x: is
                 .grown(-is.width().min(is.height()) / 2.0, 0.0)
                 .nearest(inner)
                 .x,
-            y: centre.y,
-        };
-        let y = match was.gap_y(touch) > 6.0 {
-            true => inner.y + (spot.y - edge.y) * self.layout.pitch.min(self.layout.zoom),
-            false => centre.y,
-        };
-        Spot { x: on_label.x, y }
+            y,
+        }
     }
 
-    /// Where the layout puts a spot that is on no element.
-    pub fn carry(&self, spot: Spot) -> Spot {
-        let cell = self.source.cell_at(spot);
-        let scaled = self.target.bounds.at(self.source.bounds.shares(spot));
-        let guess = match self.voters(spot.into(), None).first() {
-            Some(near) if near.from.gap_y(spot.into()) < 100.0 => Spot {
-                x: scaled.x,
-                y: near.to.centre().y + (spot.y - near.from.centre().y) * self.layout.pitch,
-            },
-            _ => scaled,
-        };
-        let there = self.target.cell_at(self.target.bounds.nearest(guess));
-        match cell.height() > 2.0 * PICTURE && there.height() > PICTURE {
-            true => there.at(cell.shares(spot)),
-            false => guess,
-        }
+    /// Whether `spot` is in the panel of `from`, and near nothing that could be another widget.
+    fn is_clear(&self, from: Rect, spot: Spot) -> bool {
+        let room = self.target.cell_at(from.centre()).grown(-REACH, 0.0);
+        let near = |rect: Rect| rect.distance(spot.into()) < REACH && rect.gap_y(from) < 0.0;
+        room.gap_x(spot.into()) <= 0.0
+            && !self
+                .target
+                .elements
+                .iter()
+                .any(|other| other.rect != from && near(other.rect))
     }
 }

@@ -1,7 +1,10 @@
 //! Pairs the elements of two screens: first those whose look is unique, then the rest by their neighbours.
 
+use std::iter::repeat_n;
+
 use super::layout::{Anchor, Layout, voters};
 use crate::vision::dp::{Rect, disparity};
+use crate::vision::widget::PICTURE;
 use crate::vision::{Element, Scene};
 
 /// Looks that are at least this alike, and this far ahead of any rival, pair wherever they are.
@@ -71,6 +74,7 @@ impl<'a> Alignment<'a> {
         };
         this.seed();
         this.measure();
+        this.drop_strays();
         this.grow(Basis::Alike);
         this
     }
@@ -146,7 +150,11 @@ impl<'a> Alignment<'a> {
             };
             let same_panel = ground.is_none_or(|ground| ground.abs_diff(element.ground) < 24);
             let weighty = (element.rect.longer_side() / 20.0).min(1.0)
-                * if element.in_status_bar() { 0.2 } else { 1.0 };
+                * if element.in_status_bar() || element.textured {
+                    0.2
+                } else {
+                    1.0
+                };
             let trust = sure * weighty * if same_panel { 1.0 } else { 0.4 };
             Anchor {
                 from: element.rect,
@@ -214,29 +222,50 @@ impl<'a> Alignment<'a> {
             .collect()
     }
 
+    /// Frees icons that were paired far from their place, while something like them is in it.
+    /// Two switches that have swapped their states would otherwise swap their rows.
+    fn drop_strays(&mut self) {
+        let stray = |&(from, to, _): &(usize, usize, Basis)| {
+            let in_place = |other: usize| {
+                other != to
+                    && self.look(from, other) > 0.3
+                    && self.misfit(from, other) < 1.6
+                    && self.support(from, other) > 0.6
+            };
+            !self.source.elements[from].wordy
+                && self.support(from, to) < 0.15
+                && (0..self.owners.len()).any(in_place)
+        };
+        let strays: Vec<_> = self.all().filter(stray).collect();
+        strays.into_iter().for_each(|(from, ..)| self.release(from));
+    }
+
     /// Takes the zoom and the pitch from the pairs so far.
     fn measure(&mut self) {
-        let content = self
-            .all()
-            .filter(|&(from, ..)| !self.source.elements[from].in_status_bar());
+        let fixed_size = |from: usize| {
+            self.source.is_content(from) && self.source.elements[from].rect.height() < PICTURE
+        };
+        let content = self.all().filter(|&(from, ..)| fixed_size(from));
         let mut rects: Vec<_> = content.map(|(from, to, _)| self.rects(from, to)).collect();
         rects.sort_by(|a, b| a.0.centre().y.total_cmp(&b.0.centre().y));
-        let zoom = median(
-            rects
-                .iter()
-                .map(|(was, is)| is.longer_side() / was.longer_side())
-                .collect(),
-        )
-        .unwrap_or(1.0);
+        // A long line measures the zoom more finely than an icon does, so it has more votes.
+        let votes = |(was, is): &(Rect, Rect)| {
+            repeat_n(
+                is.longer_side() / was.longer_side(),
+                (was.longer_side().min(160.0) / 20.0).ceil() as usize,
+            )
+        };
+        let zoom = median(rects.iter().flat_map(votes).collect()).unwrap_or(1.0);
         let pitch = |pair: &[(Rect, Rect)]| {
             let (was, is) = (
                 pair[1].0.centre().y - pair[0].0.centre().y,
                 pair[1].1.centre().y - pair[0].1.centre().y,
             );
-            (was > 24.0 && is > 0.0 && disparity(is / was, zoom) < 1.6).then_some(is / was)
+            (was > 24.0 && is > 0.0 && disparity(is / was, zoom) < 1.45).then_some(is / was)
         };
         self.layout.zoom = zoom;
-        self.layout.pitch = median(rects.windows(2).filter_map(pitch).collect()).unwrap_or(zoom);
+        self.layout.pitch =
+            median(rects.windows(2).filter_map(pitch).chain([zoom]).collect()).unwrap_or(zoom);
     }
 
     fn may_pair(&self, from: usize, to: usize, basis: Basis) -> bool {

@@ -2,52 +2,173 @@
 
 use super::Evidence;
 use super::align::{Alignment, Basis};
-use crate::vision::dp::best_by;
-use crate::vision::text::likeness;
-use crate::vision::{Element, ModelError};
 
-/// Elements of one screen that look this alike can be told apart only by their neighbours.
-const TWINS: f32 = 0.8;
+use crate::vision::dp::{Rect, best_by, disparity};
+
+use crate::vision::text::likeness;
+use crate::vision::widget::PICTURE;
+use crate::vision::{Element, ModelError, Scene};
+
+/// An icon that has been redrawn is still this alike. One that is less alike is another icon.
+const REDRAWN: f32 = 0.2;
+
+/// The target's counterpart of an element.
+#[derive(Clone, Copy)]
+pub struct Match {
+    pub rect: Rect,
+    pub evidence: Evidence,
+    pub score: f32,
+}
+
+/// The evenly spaced row of like icons that holds `index`, such as stars or page dots, from the left.
+fn series(scene: &Scene, index: usize) -> Vec<usize> {
+    let one = &scene.elements[index];
+    let like = |other: &Element| {
+        !other.wordy
+            && (other.rect.centre().y - one.rect.centre().y).abs() < 2.5
+            && disparity(other.rect.width(), one.rect.width()) < 1.5
+            && other.look.likeness(&one.look) > 0.6
+    };
+    let mut row: Vec<usize> = (0..scene.elements.len())
+        .filter(|&other| other == index || like(&scene.elements[other]))
+        .collect();
+    let x = |index: usize| scene.elements[index].rect.centre().x;
+    row.sort_by(|&a, &b| x(a).total_cmp(&x(b)));
+    let even = row
+        .windows(3)
+        .all(|three| disparity(x(three[1]) - x(three[0]), x(three[2]) - x(three[1])) < 1.25);
+    if even && row.len() >= 3 {
+        row
+    } else {
+        Vec::new()
+    }
+}
 
 impl Alignment<'_> {
-    /// The target's element for `cue`, and the evidence.
-    pub fn identify(&mut self, cue: usize) -> Result<Option<(usize, Evidence)>, ModelError> {
+    fn matched(&self, from: usize, to: usize, evidence: Evidence) -> Match {
+        let score = if evidence == Evidence::Text {
+            1.0
+        } else {
+            self.look(from, to).max(self.support(from, to))
+        };
+        Match {
+            rect: self.target.elements[to].rect,
+            evidence,
+            score,
+        }
+    }
+
+    /// The target's counterpart of `cue`, by its look or its text.
+    pub fn recognise(&mut self, cue: usize) -> Result<Option<Match>, ModelError> {
         let element = &self.source.elements[cue];
-        let caption = self
-            .source
-            .caption_of(cue)
-            .filter(|_| self.repeats_in_column(cue));
-        if let Some(caption) = caption {
-            self.settle_text(caption)?;
+        if let Some(found) = self.over_caption(cue)? {
+            return Ok(Some(found));
         }
-        if element.wordy {
-            self.settle_text(cue)?;
+        let caption = self.source.row_name(cue);
+        for line in caption.into_iter().chain(element.wordy.then_some(cue)) {
+            self.settle_text(line)?;
         }
-        if self.partner(cue).is_none()
-            || caption.is_some_and(|caption| self.partner(caption).is_none())
+        let sure = matches!(self.partner(cue), Some((_, Basis::Text))) && caption.is_none();
+        if !sure && let Some(answer) = self.translated(cue)? {
+            return Ok(answer.map(|to| self.matched(cue, to, Evidence::Place)));
+        }
+        let counted = self.counted(cue);
+        if counted.is_none()
+            && series(self.source, cue).len() > 3
+            && self
+                .partner(cue)
+                .is_none_or(|(to, _)| self.support(cue, to) < 0.8)
         {
-            self.grow(Basis::Place);
+            return Ok(None);
         }
-        let Some((to, basis)) = self.partner(cue) else {
+        let found = match counted.map(|to| (to, Basis::Alike)).or(self.partner(cue)) {
+            Some((to, Basis::Text)) => Some(self.matched(cue, to, Evidence::Text)),
+            Some((to, Basis::Unique)) if element.wordy || self.may_have_moved(cue, to) => {
+                Some(self.matched(cue, to, Evidence::Look))
+            }
+            Some((to, Basis::Alike)) => Some(self.matched(cue, to, Evidence::Neighbours)),
+            _ => self.search_near(cue)?.map(|(rect, score)| Match {
+                rect,
+                evidence: Evidence::Look,
+                score,
+            }),
+        };
+        let found = match found {
+            Some(found) => Some(found),
+            None => self.by_place(cue)?,
+        };
+        match (found, caption) {
+            (Some(found), Some(caption)) if !self.shares_row(cue, found.rect, caption)? => Ok(None),
+            _ => Ok(found),
+        }
+    }
+
+    /// For an icon with its name under it, the icon over that name: a grid of them may be ordered anew.
+    fn over_caption(&mut self, cue: usize) -> Result<Option<Match>, ModelError> {
+        let was = self.source.elements[cue].rect;
+        let Some(caption) = self.source.caption_of(cue).filter(|&line| {
+            self.source.elements[line].rect.top >= was.bottom
+                && self.source.elements[line].rect.gap_x(was) < 0.0
+        }) else {
             return Ok(None);
         };
-        if let Some(caption) = caption
-            && !self.shares_row(cue, to, caption)?
-        {
+        self.settle_text(caption)?;
+        let Some((name, Basis::Unique | Basis::Text)) = self.partner(caption) else {
             return Ok(None);
-        }
-        Ok(match basis {
-            Basis::Text => Some(Evidence::Text),
-            Basis::Unique
-                if element.wordy || self.look(cue, to) > 0.85 || self.is_in_place(cue, to) =>
-            {
-                Some(Evidence::Look)
+        };
+        let over = (0..self.target.elements.len()).filter(|&to| {
+            !self.target.elements[to].wordy
+                && self.target.caption_of(to) == Some(name)
+                && self.misfit(cue, to) < 2.0
+        });
+        let over = over.filter(|&to| {
+            self.target.elements[to].rect.bottom <= self.target.elements[name].rect.top
+        });
+        Ok(best_by(over, |&to| -self.misfit(cue, to))
+            .map(|to| self.matched(cue, to, Evidence::Text)))
+    }
+
+    fn by_place(&mut self, cue: usize) -> Result<Option<Match>, ModelError> {
+        self.grow(Basis::Place);
+        Ok(match self.partner(cue) {
+            Some((to, Basis::Place)) if self.may_stand_in(cue, to)? => {
+                Some(self.matched(cue, to, Evidence::Place))
             }
-            Basis::Unique => None,
-            Basis::Alike => Some(Evidence::Neighbours),
-            Basis::Place => self.may_stand_in(cue, to)?.then_some(Evidence::Place),
-        }
-        .map(|evidence| (to, evidence)))
+            _ => None,
+        })
+    }
+
+    /// The icon with the same number in the target's series, if that is as long as the source's.
+    fn counted(&self, cue: usize) -> Option<usize> {
+        let ours = series(self.source, cue);
+        let number = ours.iter().position(|&index| index == cue)?;
+        let y = self.expected_y(self.source.elements[cue].rect.centre());
+        let near = (0..self.target.elements.len()).filter(|&to| {
+            self.look(cue, to) > 0.5 && (self.target.elements[to].rect.centre().y - y).abs() < 24.0
+        });
+        let rows = near
+            .map(|to| series(self.target, to))
+            .filter(|theirs| theirs.len() == ours.len());
+        best_by(rows.map(|theirs| theirs[number]), |&to| {
+            -(self.target.elements[to].rect.centre().y - y).abs()
+        })
+    }
+
+    /// Whether an icon that looks like no other is the touched one, though it may be somewhere else.
+    fn may_have_moved(&self, from: usize, to: usize) -> bool {
+        let left_behind = || {
+            self.source.caption_of(from).is_some_and(|caption| {
+                self.is_recognised(caption)
+                    && !self.source.in_app_bar(self.source.elements[from].rect)
+            })
+        };
+        self.is_in_place(from, to)
+            || (self.look(from, to) > 0.85
+                && !(left_behind()
+                    && self
+                        .target
+                        .caption_of(to)
+                        .is_some_and(|other| self.owner(other) != self.source.caption_of(from))))
     }
 
     fn is_in_place(&self, from: usize, to: usize) -> bool {
@@ -55,35 +176,40 @@ impl Alignment<'_> {
         self.support(from, to).max(self.layout.edge_fit(was, is)) > 0.25
     }
 
-    /// Whether other rows hold the same thing, as with a switch or a delete button in a list.
-    fn repeats_in_column(&self, cue: usize) -> bool {
-        let element = &self.source.elements[cue];
-        let twin = |other: &Element| {
-            other.rect.gap_y(element.rect) > 0.0
-                && other.rect.gap_x(element.rect) < 0.0
-                && other.look.likeness(&element.look) > TWINS
+    /// Whether `is` lies in the row that `caption` names.
+    fn shares_row(&mut self, cue: usize, is: Rect, caption: usize) -> Result<bool, ModelError> {
+        let name_is = match self.partner(caption) {
+            Some((named, _)) if self.is_recognised(caption) => {
+                Some(self.target.elements[named].rect)
+            }
+            _ => match self.search_near(caption)? {
+                Some((rect, _)) => Some(rect),
+                None => self.by_place(caption)?.map(|named| named.rect),
+            },
         };
-        self.source.elements.iter().any(twin)
-    }
-
-    /// Whether `to` is in the row that `caption` names.
-    fn shares_row(&self, cue: usize, to: usize, caption: usize) -> Result<bool, ModelError> {
-        let Some((named, basis)) = self.partner(caption) else {
-            return Ok(false);
+        let [was, name_was] = [cue, caption].map(|index| self.source.elements[index].rect);
+        let drift = |name_is: Rect| {
+            (is.centre().y - name_is.centre().y) / self.layout.zoom
+                - (was.centre().y - name_was.centre().y)
         };
-        let ((was, is), (name_was, name_is)) = (self.rects(cue, to), self.rects(caption, named));
-        let drift = (is.centre().y - name_is.centre().y) / self.layout.zoom
-            - (was.centre().y - name_was.centre().y);
-        Ok(drift.abs() < 22.0 && (basis != Basis::Place || self.may_stand_in(caption, named)?))
+        Ok(name_is.is_some_and(|name_is| drift(name_is).abs() < 22.0))
     }
 
     /// Whether `to`, which has the place of `from` but not its look, is the same widget with other content.
     fn may_stand_in(&self, from: usize, to: usize) -> Result<bool, ModelError> {
         let (was, support) = (&self.source.elements[from], self.support(from, to));
         if !was.wordy {
-            return Ok(support > 0.6 && self.resemblance() > 0.3);
+            let named = !self.source.in_app_bar(was.rect)
+                && self
+                    .source
+                    .caption_of(from)
+                    .is_some_and(|caption| self.is_recognised(caption));
+            let picture = was.rect.width().min(was.rect.height()) > PICTURE / 2.0;
+            return Ok(support > 0.55
+                && self.resemblance() > 0.3
+                && (self.look(from, to) > REDRAWN || named || picture));
         }
-        if self.is_translated() || self.is_content(from) || self.has_kept_companion(from, to) {
+        if self.is_user_content(from) || self.has_kept_companion(from, to) {
             return Ok(true);
         }
         let (ours, theirs) = (
@@ -91,17 +217,26 @@ impl Alignment<'_> {
             &self.target.reading(to)?.text,
         );
         let pattern = |text: &str| text.replace(|letter: char| letter.is_ascii_digit(), "9");
-        Ok(support > 0.6 && likeness(&pattern(ours), &pattern(theirs)) > 0.55)
+        let is_value = [ours, theirs]
+            .iter()
+            .all(|text| text.contains(|letter: char| letter.is_ascii_digit()));
+        Ok(support > 0.6
+            && likeness(&pattern(ours), &pattern(theirs)) > if is_value { 0.45 } else { 0.8 })
     }
 
-    fn is_recognised(&self, from: usize) -> bool {
+    /// Whether `from` is paired by more than its place.
+    pub fn is_recognised(&self, from: usize) -> bool {
         self.partner(from)
             .is_some_and(|(_, basis)| basis != Basis::Place)
     }
 
     /// Of the source's content that is `among` a kind and under no keyboard of the target's, the share
     /// that `has` something, and how much of it there is.
-    fn share(&self, among: impl Fn(&Element) -> bool, has: impl Fn(usize) -> bool) -> (f32, usize) {
+    pub fn share(
+        &self,
+        among: impl Fn(&Element) -> bool,
+        has: impl Fn(usize) -> bool,
+    ) -> (f32, usize) {
         let covered = |element: &Element| {
             self.target
                 .keyboard
@@ -132,20 +267,35 @@ impl Alignment<'_> {
         }
     }
 
-    /// Whether the words have changed throughout, while the icons and numbers are the same.
-    fn is_translated(&self) -> bool {
-        let (kept, _) = self.share(|element| element.wordy, |from| self.is_recognised(from));
-        let (placed, _) = self.share(|element| element.wordy, |from| self.partner(from).is_some());
-        let body = |element: &Element| {
-            !self.source.in_app_bar(element.rect)
-                && element.rect.bottom < self.source.bounds.bottom - 48.0
+    /// Whether the target shows the source dimmed, behind a dialog, a sheet or a drawer.
+    pub fn is_dimmed(&self, is: Rect) -> bool {
+        let light = Element::light;
+        let content = || {
+            self.all()
+                .filter(|&(from, ..)| self.source.is_content(from) && self.is_recognised(from))
         };
-        let (share, count) = self.share(body, |from| self.is_recognised(from));
-        kept < 0.4 && placed > 0.6 && share * count as f32 > 1.5
+        let was = content()
+            .map(|(from, ..)| light(&self.source.elements[from]))
+            .fold(0.0, f32::max);
+        let now = content()
+            .map(|(_, to, _)| light(&self.target.elements[to]))
+            .fold(0.0, f32::max);
+        let over = |&(index, element): &(usize, &Element)| {
+            self.target.is_content(index) && light(element) > 1.2 * now
+        };
+        let bright: Vec<Rect> = self
+            .target
+            .elements
+            .iter()
+            .enumerate()
+            .filter(over)
+            .map(|(_, element)| element.rect)
+            .collect();
+        now < 0.78 * was && bright.len() >= 2 && bright.iter().all(|rect| rect.distance(is) > 0.0)
     }
 
     /// Whether `from` is one of a list of lines that have all changed, on a screen that has not.
-    fn is_content(&self, from: usize) -> bool {
+    fn is_user_content(&self, from: usize) -> bool {
         let rect = self.source.elements[from].rect;
         let peer = |other: &Element| {
             other.wordy

@@ -1,9 +1,9 @@
 //! Finds a widget by its text alone, for steps that have no picture.
 
 use super::words::same_text;
-use super::{Evidence, Found};
+use super::{Evidence, Found, hierarchy};
 use crate::geometry::ScreenPoint;
-use crate::vision::dp::{Rect, best_by, disparity};
+use crate::vision::dp::{Rect, disparity};
 use crate::vision::text::likeness;
 use crate::vision::{ModelError, Scene};
 
@@ -26,15 +26,8 @@ pub fn find_label(
         evidence,
         score,
     };
-    let named = target.nodes.iter().filter(|node| {
-        [&node.text, &node.description]
-            .iter()
-            .any(|text| likeness(text, label) == 1.0)
-    });
-    if let Some(rect) = best_by(named.map(|node| target.rect(node.area)), |&rect| {
-        -distance(rect)
-    }) {
-        return Ok(Some(found(rect, Evidence::Hierarchy, 1.0)));
+    if let Some(found) = hierarchy::find_named(label, origin, target) {
+        return Ok(Some(found));
     }
     let length: f32 = label
         .chars()

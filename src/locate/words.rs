@@ -1,19 +1,23 @@
 //! Settles by reading which line of the target a line of the source is.
 
 use super::align::{ALIKE, Alignment, Basis};
-use crate::vision::ModelError;
-use crate::vision::dp::disparity;
+use crate::vision::dp::{PX_PER_DP, Rect, Spot, best_by, disparity};
 use crate::vision::look::weakest_link;
-use crate::vision::text::{folded, likeness};
+use crate::vision::text::{Line, folded, likeness};
+use crate::vision::{ModelError, Scene};
 
 /// Lines that agree this well at every letter need no reading.
-const SAME_PIXELS: f32 = 0.8;
+const SAME_PIXELS: f32 = 0.85;
 /// Readings this alike are one text, misread.
 const SAME_READING: f32 = 0.85;
 /// The most lines of the target that are read in search of one text.
 const MOST_READS: usize = 10;
-/// A line of this many letters may be part of a text that wraps or is cut short elsewhere.
-const WRAPPING: usize = 12;
+/// Lines that share this many letters in a row may be parts of one text, broken at other places.
+const SHARED: usize = 6;
+/// Letters that start this many heights apart may belong to different widgets.
+const WIDE_GAP: f32 = 1.15;
+/// The most lines of a paragraph that are read.
+const MOST_WRAPS: usize = 3;
 
 fn digits(text: &str) -> String {
     text.chars().filter(char::is_ascii_digit).collect()
@@ -27,28 +31,89 @@ pub fn same_text(a: &str, b: &str) -> bool {
         || (alike >= SAME_READING && alike < 1.0 && digits(a) == digits(b))
 }
 
-/// Whether two lines are parts of one text that is broken at other places.
-fn rewrapped(a: &str, b: &str) -> bool {
+/// Whether `short` is `long` cut off with an ellipsis.
+fn is_cut_from(short: &str, long: &str) -> bool {
+    let start = folded(short);
+    (short.ends_with("..") || short.ends_with('…'))
+        && start.len() >= SHARED
+        && folded(long).starts_with(&start)
+}
+
+/// Whether two lines have a run of letters in common.
+fn overlap(a: &str, b: &str) -> bool {
     let (a, b) = (folded(a), folded(b));
-    let (short, long) = if a.len() < b.len() {
-        (&a, &b)
-    } else {
-        (&b, &a)
+    a.as_bytes()
+        .windows(SHARED)
+        .any(|run| b.as_bytes().windows(SHARED).any(|other| run == other))
+}
+
+/// The text of the paragraph that holds `line`, or of its first lines.
+fn paragraph_text(scene: &Scene, line: usize) -> Result<String, ModelError> {
+    let lines = scene.paragraph(line).into_iter().take(MOST_WRAPS);
+    lines
+        .map(|line| Ok(scene.reading(line)?.text.as_str()))
+        .collect()
+}
+
+/// The stretches of a line between gaps that are wider than a space, each with its place.
+fn stretches(line: &Line, rect: Rect) -> Vec<(String, Rect)> {
+    let letters: Vec<(char, f32)> = line
+        .text
+        .chars()
+        .zip(line.lefts.iter().map(|px| px / PX_PER_DP))
+        .filter(|(letter, _)| *letter != ' ')
+        .collect();
+    let parts = letters.chunk_by(|a, b| b.1 - a.1 < WIDE_GAP * rect.height());
+    let place = |part: &[(char, f32)]| {
+        Rect {
+            left: part[0].1,
+            right: part[part.len() - 1].1,
+            ..rect
+        }
+        .grown(rect.height() / 3.0, 0.0)
+        .within(rect)
     };
-    let start: String = long.chars().take(short.chars().count()).collect();
-    short.len() >= WRAPPING
-        && long.len() > short.len() + 1
-        && (long.contains(short) || likeness(short, &start) > 0.92)
+    parts
+        .map(|part| (part.iter().map(|(letter, _)| letter).collect(), place(part)))
+        .collect()
 }
 
 impl Alignment<'_> {
-    fn same_pixels(&self, from: usize, to: usize) -> bool {
+    pub fn same_pixels(&self, from: usize, to: usize) -> bool {
         let (was, is) = self.rects(from, to);
         self.look(from, to) > ALIKE
             && weakest_link([
                 (&self.source.luma, was.into()),
                 (&self.target.luma, is.into()),
             ]) > SAME_PIXELS
+    }
+
+    /// Whether the two lines are parts of one text that is broken at other places.
+    fn rewrapped(&self, from: usize, to: usize) -> Result<bool, ModelError> {
+        let wrapped = [
+            self.source.paragraph(from).len(),
+            self.target.paragraph(to).len(),
+        ];
+        if wrapped == [1, 1] {
+            return Ok(false);
+        }
+        let (ours, theirs) = (
+            paragraph_text(self.source, from)?,
+            paragraph_text(self.target, to)?,
+        );
+        let partly_read = wrapped.iter().any(|&lines| lines > MOST_WRAPS)
+            || [&ours, &theirs]
+                .iter()
+                .any(|text| text.ends_with(['.', '…']));
+        let (ours, theirs) = (folded(&ours), folded(&theirs));
+        let length = if partly_read {
+            ours.chars().count().min(theirs.chars().count())
+        } else {
+            usize::MAX
+        };
+        let [ours, theirs] =
+            [ours, theirs].map(|text| text.chars().take(length).collect::<String>());
+        Ok(likeness(&ours, &theirs) >= SAME_READING)
     }
 
     /// Checks the partner of a line of text, and reads other lines if it has none or the wrong one.
@@ -64,15 +129,25 @@ impl Alignment<'_> {
         let mut partial = None;
         for to in self.worth_reading(from) {
             let theirs = &target.reading(to)?.text;
-            if same_text(text, theirs) {
+            // The last word of a sentence is not the label that reads the same.
+            let in_sentence = || {
+                target.paragraph(to).len() > 1
+                    && source.paragraph(from).len() == 1
+                    && self.support(from, to) < 0.2
+            };
+            if same_text(text, theirs) && !in_sentence() {
                 if paired != Some(to) {
                     self.pair(from, to, Basis::Text);
                     self.regrow();
                 }
                 return Ok(());
             }
-            if rewrapped(text, theirs) {
-                partial = partial.or(Some(to));
+            if partial.is_none()
+                && (is_cut_from(text, theirs)
+                    || is_cut_from(theirs, text)
+                    || (overlap(text, theirs) && self.rewrapped(from, to)?))
+            {
+                partial = Some(to);
             }
             self.tell_apart(from, to);
         }
@@ -81,6 +156,44 @@ impl Alignment<'_> {
         }
         self.regrow();
         Ok(())
+    }
+
+    /// The text at `spot` on both screens, when one of them runs it together with a neighbour.
+    pub fn same_stretch(
+        &self,
+        from: usize,
+        spot: Spot,
+    ) -> Result<Option<(Rect, Rect)>, ModelError> {
+        let ours = stretches(self.source.reading(from)?, self.source.elements[from].rect);
+        let Some((text, was)) = best_by(ours, |(_, rect)| -rect.distance(spot.into()))
+            .filter(|(text, _)| text.chars().count() > 1)
+        else {
+            return Ok(None);
+        };
+        let voters = self.voters(was, None);
+        let y = self.expected_y(was.centre());
+        let near = |&to: &usize| {
+            self.target.elements[to].wordy
+                && (self.target.elements[to].rect.centre().y - y).abs() < 32.0
+        };
+        let free = |&to: &usize| {
+            self.owner(to)
+                .is_none_or(|owner| !self.is_recognised(owner))
+        };
+        for to in (0..self.target.elements.len())
+            .filter(near)
+            .filter(free)
+            .take(MOST_READS / 2)
+        {
+            let mut theirs =
+                stretches(self.target.reading(to)?, self.target.elements[to].rect).into_iter();
+            if let Some((_, is)) = theirs.find(|(other, is)| {
+                same_text(&text, other) && self.layout.support(&voters, was, *is) > 0.3
+            }) {
+                return Ok(Some((was, is)));
+            }
+        }
+        Ok(None)
     }
 
     /// The lines of the target that could say the same, the likeliest first.

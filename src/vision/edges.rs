@@ -1,13 +1,17 @@
 //! A screen → its long straight edges, and the connected marks that remain without them.
 
+use std::iter::successors;
+use std::ops::Range;
+
 use multiversion::multiversion;
 
+use super::crosshair::Crosshair;
 use super::dp::{PX_PER_DP, Rect};
 use super::ops;
-use crate::picture::{Picture, Plane};
+use crate::picture::{Area, Picture, Plane};
 
 /// The least step in any colour that outlines a mark. Lower lets compression noise in.
-const FAINTEST_MARK: u8 = 11;
+const FAINTEST_MARK: u8 = 12;
 /// The least step along a rule. Its length vouches for it, so it may be fainter.
 const FAINTEST_RULE: u8 = 5;
 /// A step counts only within this factor of the strongest one nearby, which removes blur and ringing.
@@ -16,6 +20,17 @@ const NEARBY_CONTRAST: u8 = 4;
 const SHORTEST_RULE: f32 = 60.0;
 /// Pixels of a rule that may be missing in a row, where another line crosses it.
 const RULE_BREAK: usize = 3;
+/// What is left of a crosshair makes steps of up to this.
+const STAIN: u8 = 14;
+/// An echo of ringing is thinner than this many pixels and fainter than this, and within this many
+/// pixels of an edge that is this many times as strong.
+const ECHO_SIZE: usize = 12;
+const ECHO_STRENGTH: f32 = 40.0;
+const ECHO_REACH: usize = 6;
+const ECHO_CONTRAST: f32 = 2.4;
+/// A mark's fringe is fainter than this share of its strongest edge, and at most this many pixels wide.
+const FRINGE: f32 = 0.35;
+const FRINGE_WIDTH: usize = 6;
 /// A mark of fewer pixels is noise.
 const LEAST_PIXELS: usize = 7;
 
@@ -27,7 +42,7 @@ pub struct Rules {
 }
 
 /// The rules of `picture`, and the boxes of its other marks.
-pub fn trace(picture: &Picture) -> (Rules, Vec<Rect>) {
+pub fn trace(picture: &Picture, crosshair: Crosshair) -> (Rules, Vec<Rect>) {
     let (width, height) = (picture.width() as usize, picture.height() as usize);
     let [mut across, mut down] = [3, 3 * width].map(|offset| Plane {
         width,
@@ -35,9 +50,32 @@ pub fn trace(picture: &Picture) -> (Rules, Vec<Rect>) {
         data: steps(picture, offset),
     });
     (0..height).for_each(|y| across.row_mut(y)[width - 1] = 0);
+
+    // What is left of a crosshair is no rule and no mark. Letters under it keep their other edges.
+    crosshair.rows.for_each(|y| {
+        down.row_mut(y)
+            .iter_mut()
+            .for_each(|step| *step = step.saturating_sub(STAIN))
+    });
+    (0..height).for_each(|y| {
+        across.row_mut(y)[crosshair.columns.clone()]
+            .iter_mut()
+            .for_each(|step| *step = step.saturating_sub(STAIN))
+    });
     let level = straight(&down, &across, [height, width], [width, 1]);
     let upright = straight(&across, &down, [width, height], [1, width]);
-    for (steps, rules, window) in [(&mut down, &level, [1, 3]), (&mut across, &upright, [3, 1])] {
+    let both = |across: &Plane, down: &Plane| Plane {
+        width,
+        height,
+        data: across
+            .data
+            .iter()
+            .zip(&down.data)
+            .map(|(a, b)| *a.max(b))
+            .collect(),
+    };
+    let strongest = ops::dilated(&both(&across, &down), [9, 9]);
+    for (steps, rules, window) in [(&mut down, &level, [1, 5]), (&mut across, &upright, [5, 1])] {
         let near = ops::dilated(rules, window);
         steps
             .data
@@ -45,33 +83,91 @@ pub fn trace(picture: &Picture) -> (Rules, Vec<Rect>) {
             .zip(near.data)
             .for_each(|(step, rule)| *step &= !rule);
     }
-    let mut strength = across;
-    strength
-        .data
-        .iter_mut()
-        .zip(down.data)
-        .for_each(|(step, other)| *step = other.max(*step));
-    let strongest = ops::dilated(&strength, [7, 7]);
-    for (step, most) in strength.data.iter_mut().zip(strongest.data) {
-        *step = u8::from(*step >= FAINTEST_MARK.max(most / NEARBY_CONTRAST));
-    }
+    let strength = both(&across, &down);
+    let stands_out =
+        |(&step, &most): (&u8, &u8)| u8::from(step >= FAINTEST_MARK.max(most / NEARBY_CONTRAST));
+    let mask = Plane {
+        width,
+        height,
+        data: strength
+            .data
+            .iter()
+            .zip(&strongest.data)
+            .map(stands_out)
+            .collect(),
+    };
     let boxes = |mask| {
         ops::blobs(mask)
             .into_iter()
             .filter(|blob| blob.1 >= LEAST_PIXELS)
-            .map(|blob| Rect::from(blob.0))
+            .map(|blob| blob.0)
     };
     let rules = Rules {
-        level: boxes(&level).collect(),
-        upright: boxes(&upright).collect(),
+        level: boxes(&level).map(Rect::from).collect(),
+        upright: boxes(&upright).map(Rect::from).collect(),
     };
-    let marks = boxes(&strength)
-        .filter(|&mark| !rules.end_in(mark))
+    let real = boxes(&mask).filter(|&mark| !is_ringing(mark, &strength, &strongest));
+    let marks = real
+        .filter(|&mark| !(is_one_stroke(mark, &mask) && rules.end_in(mark.into())))
+        .map(|mark| trimmed(mark, &strength).into())
         .collect();
     (rules, marks)
 }
 
-/// For each pixel, the greatest difference in a colour from the pixel `offset` bytes on.
+fn peak(plane: &Plane, area: Area) -> u8 {
+    let row = |y| {
+        plane.row(y)[area.left..area.right]
+            .iter()
+            .copied()
+            .fold(0, u8::max)
+    };
+    (area.top..area.bottom).map(row).fold(0, u8::max)
+}
+
+/// Whether `mark` is a small, faint echo that compression has left near a strong edge.
+fn is_ringing(mark: Area, strength: &Plane, strongest: &Plane) -> bool {
+    let own = f32::from(peak(strength, mark));
+    mark.width().min(mark.height()) < ECHO_SIZE
+        && own < ECHO_STRENGTH
+        && own * ECHO_CONTRAST < f32::from(peak(strongest, mark.grown(ECHO_REACH, strongest)))
+}
+
+/// Whether the middle row of `mark` crosses it at most once, as with an arc and unlike letters and icons.
+fn is_one_stroke(mark: Area, mask: &Plane) -> bool {
+    let row = &mask.row(mark.top.midpoint(mark.bottom))[mark.left..mark.right];
+    let inked = row.iter().filter(|&&pixel| pixel > 0).count();
+    inked <= 9
+        || row.chunk_by(|a, b| a == b).filter(|run| run[0] > 0).count() <= 1
+            && inked < row.len() / 2
+}
+
+/// `mark` without the faint fringe that blur, ringing and shadows add.
+fn trimmed(mut mark: Area, strength: &Plane) -> Area {
+    let floor = (f32::from(peak(strength, mark)) * FRINGE) as u8;
+    let faint = |part| peak(strength, part) < floor;
+    for _ in 0..FRINGE_WIDTH {
+        mark.top += usize::from(faint(Area {
+            bottom: mark.top + 1,
+            ..mark
+        }));
+        mark.bottom -= usize::from(faint(Area {
+            top: mark.bottom - 1,
+            ..mark
+        }));
+        mark.left += usize::from(faint(Area {
+            right: mark.left + 1,
+            ..mark
+        }));
+        mark.right -= usize::from(faint(Area {
+            left: mark.right - 1,
+            ..mark
+        }));
+    }
+    mark
+}
+
+/// For each pixel, its difference from the pixel `offset` bytes on.
+/// Red and blue count half, since video smears them.
 #[multiversion(targets("x86_64+avx2"))]
 fn steps(bytes: &[u8], offset: usize) -> Vec<u8> {
     let mut out = vec![0; bytes.len() / 3];
@@ -81,10 +177,8 @@ fn steps(bytes: &[u8], offset: usize) -> Vec<u8> {
         .iter()
         .zip(bytes[offset..].as_chunks::<3>().0);
     for (step, (a, b)) in out.iter_mut().zip(pairs) {
-        *step = a[0]
-            .abs_diff(b[0])
-            .max(a[1].abs_diff(b[1]))
-            .max(a[2].abs_diff(b[2]));
+        let [red, green, blue] = [0, 1, 2].map(|colour| a[colour].abs_diff(b[colour]));
+        *step = green.max(red.max(blue) / 2);
     }
     out
 }
@@ -106,29 +200,34 @@ fn straight(
         let mut probe = 0;
         while probe < length {
             if hit(at(probe)) {
-                let before = |&pixel: &usize| {
-                    (pixel.saturating_sub(RULE_BREAK + 1)..pixel).rfind(|&next| hit(at(next)))
-                };
-                let after = |&pixel: &usize| {
-                    (pixel + 1..length.min(pixel + RULE_BREAK + 2)).find(|&next| hit(at(next)))
-                };
-                let first = std::iter::successors(Some(probe), before)
-                    .last()
-                    .unwrap_or(probe);
-                probe = std::iter::successors(Some(probe), after)
-                    .last()
-                    .unwrap_or(probe);
-                let run = first..probe + 1;
+                let run = extent(probe, length, |pixel| hit(at(pixel)));
+                probe = run.end;
                 if run.len() >= shortest
                     && 10 * run.clone().filter(|&pixel| hit(at(pixel))).count() >= 9 * run.len()
                 {
-                    run.for_each(|pixel| mask.data[at(pixel)] = 255);
+                    // Once it is known to be a rule, it carries on through whatever roughens it.
+                    let typical = over.data[at(run.start.midpoint(run.end))];
+                    let whole = extent(run.start, length, |pixel| {
+                        (FAINTEST_RULE..=typical.saturating_mul(3)).contains(&over.data[at(pixel)])
+                    });
+                    probe = probe.max(whole.end);
+                    whole.for_each(|pixel| mask.data[at(pixel)] = 255);
                 }
             }
             probe += shortest / 4;
         }
     }
     mask
+}
+
+/// The pixels around `start` that are `on`, but for short breaks.
+fn extent(start: usize, length: usize, on: impl Fn(usize) -> bool) -> Range<usize> {
+    let before =
+        |&pixel: &usize| (pixel.saturating_sub(RULE_BREAK + 1)..pixel).rfind(|&next| on(next));
+    let after =
+        |&pixel: &usize| (pixel + 1..length.min(pixel + RULE_BREAK + 2)).find(|&next| on(next));
+    successors(Some(start), before).last().unwrap_or(start)
+        ..successors(Some(start), after).last().unwrap_or(start) + 1
 }
 
 impl Rules {

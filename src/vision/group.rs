@@ -39,7 +39,8 @@ pub fn group(mut marks: Vec<Rect>) -> Vec<Rect> {
     pieces.sort_by(|a, b| b.size().total_cmp(&a.size()));
     // The first round can bring two parts of an icon within reach of each other.
     let mut groups = gather(gather(pieces));
-    groups.retain(|group| group.longer_side() >= 4.5);
+    let sliver = |group: &Rect| group.width().min(group.height()) < 2.0;
+    groups.retain(|group| group.longer_side() >= 4.0 && !sliver(group));
     groups
 }
 
@@ -71,7 +72,7 @@ impl Line {
         if contrast > 2.2 {
             let punctuation = low.width() < 0.8 * tall.height() && tall.height() < ICON;
             punctuation && gap < 0.45 * tall.height()
-        } else if iconic(tall) && (contrast > 1.45 || iconic(low)) {
+        } else if iconic(tall) && (contrast > 1.4 || iconic(low)) {
             gap < LETTER_SPACE * low.height()
         } else {
             gap < WORD_SPACE * low.height().max(0.75 * tall.height())
@@ -100,11 +101,22 @@ fn gather(pieces: Vec<Rect>) -> Vec<Rect> {
 
 fn belongs(piece: Rect, group: Rect) -> bool {
     let (across, down) = (group.gap_x(piece), group.gap_y(piece));
+    let line = |rect: Rect| rect.height() > SLIGHT + 1.5 && rect.aspect() > 1.6;
+    let height = piece.height().min(group.height());
+    // Capitals are often spaced out, and short words in large print pass for icons.
+    if line(piece)
+        && line(group)
+        && down < -0.7 * height
+        && across < 0.9 * height
+        && disparity(piece.height(), group.height()) < 1.35
+        && piece.height().max(group.height()) < 0.7 * ICON
+    {
+        return true;
+    }
     if across.max(down) > ICON_GAP {
         return false;
     }
     let both = group.union(piece);
-    let line = |rect: Rect| rect.height() > SLIGHT + 1.5 && rect.aspect() > 1.6;
     if group.grown(1.0, 1.0).contains(piece) {
         let framed_word = line(piece) && group.height() > 1.6 * piece.height();
         return piece.longer_side() < 8.0 || (group.height() < 1.2 * ICON && !framed_word);

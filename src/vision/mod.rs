@@ -2,6 +2,7 @@
 
 pub mod bars;
 pub mod change;
+mod crosshair;
 pub(crate) mod dp;
 mod edges;
 mod group;
@@ -12,12 +13,13 @@ mod onnx;
 pub(crate) mod ops;
 mod scene;
 pub mod scroll;
+pub(crate) mod slider;
 pub mod surround;
 pub mod text;
 pub(crate) mod widget;
 
 pub use node::Node;
 pub use onnx::{ModelError, Network, runtime_status};
-pub(crate) use scene::Element;
+pub(crate) use scene::{Element, is_textured};
 pub use scene::{Mark, Scene};
 pub use widget::Widget;

@@ -88,35 +88,45 @@ pub fn dilated(plane: &Plane, size: [i32; 2]) -> Plane {
     })
 }
 
-/// Where `patch`, which fits into `plane`, or its negative correlates best, and how well: 0 to 1.
-pub fn best_match(plane: &Plane, patch: &Plane) -> (Area, f32) {
+/// The `count` places, apart from each other, where `patch` or its negative correlates best with
+/// `area` of `plane`, and how well: 0 to 1.
+pub fn best_matches(plane: &Plane, area: Area, patch: &Plane, count: usize) -> Vec<(Area, f32)> {
+    if patch.width > area.width() || patch.height > area.height() {
+        return Vec::new();
+    }
     run(|| {
         let mut scores = Mat::default();
         imgproc::match_template_def(
-            &view(plane)?,
+            &view(plane)?.roi(rect(area))?,
             &view(patch)?,
             &mut scores,
             imgproc::TM_CCOEFF_NORMED,
         )?;
-        let scored = scores
-            .data_typed::<f32>()?
-            .iter()
-            .map(|score| score.abs())
-            .enumerate();
-        let (at, score) = scored.fold(
-            (0, 0.0),
-            |best, next| if next.1 > best.1 { next } else { best },
-        );
-        let (left, top) = (at % scores.cols() as usize, at / scores.cols() as usize);
-        Ok((
+        let columns = scores.cols() as usize;
+        let place = |at: usize| {
+            let (left, top) = (area.left + at % columns, area.top + at / columns);
             Area {
                 left,
                 top,
                 right: left + patch.width,
                 bottom: top + patch.height,
-            },
-            score,
-        ))
+            }
+        };
+        let scored = scores
+            .data_typed::<f32>()?
+            .iter()
+            .map(|score| score.abs())
+            .enumerate();
+        let mut open: Vec<_> = scored
+            .filter(|&(_, score)| score > 0.5)
+            .map(|(at, score)| (place(at), score))
+            .collect();
+        let peaks = std::iter::from_fn(|| {
+            let best = open.iter().copied().max_by(|a, b| a.1.total_cmp(&b.1))?;
+            open.retain(|(other, _)| other.shared_with(best.0).is_none());
+            Some(best)
+        });
+        Ok(peaks.take(count).collect())
     })
 }
 

@@ -7,7 +7,7 @@ use super::edges::{self, Rules};
 use super::group::{TALLEST_TEXT, group};
 use super::look::Look;
 use super::text::{Line, read_line, read_text};
-use super::{ModelError, Node, keyboard, ops};
+use super::{ModelError, Node, crosshair, keyboard, ops};
 use crate::geometry::{ScreenBox, ScreenPoint};
 use crate::picture::{Area, Picture, Plane};
 
@@ -15,6 +15,8 @@ use crate::picture::{Area, Picture, Plane};
 const SIDES: (f32, f32) = (16.0, 2400.0);
 /// The most elements kept, the largest first. Only photos and maps come near it.
 const MOST_ELEMENTS: usize = 400;
+/// What is shorter than this many dp, and stands on texture, is a fragment of a photo.
+const FRAGMENT: f32 = 22.0;
 /// An element that ends within this many dp of the top may be in the status bar.
 const STATUS_BAR: f32 = 26.0;
 /// What is shorter than this many dp comes and goes with the quality of the picture.
@@ -54,6 +56,8 @@ pub(crate) struct Element {
     /// The brightness around it, and of what stands out most from that.
     pub ground: u8,
     pub ink: u8,
+    /// Whether it stands on a photo or the like.
+    pub textured: bool,
     reading: OnceLock<Line>,
 }
 
@@ -68,10 +72,12 @@ impl Scene {
             .unwrap_or_else(|| guess_density(sides));
         let size = sides
             .map(|side| ((side / px_per_dp).clamp(SIDES.0, SIDES.1) * PX_PER_DP).round() as usize);
-        let picture = ops::resized(picture, Area::of_picture(picture), size);
+        let mut picture = ops::resized(picture, Area::of_picture(picture), size);
+        let crosshair = crosshair::remove(&mut picture);
         let luma = ops::luma(&picture);
-        let (rules, marks) = edges::trace(&picture);
+        let (rules, marks) = edges::trace(&picture, crosshair);
         let mut rects = group(marks);
+        rects.retain(|&rect| rect.longer_side() > FRAGMENT || !is_textured(&luma, rect));
         rects.truncate(MOST_ELEMENTS);
         let bounds = Area::of(&luma).into();
         let keyboard = keyboard::find(rects.iter().copied(), bounds);
@@ -140,7 +146,10 @@ impl Scene {
         let on_keys = self
             .keyboard
             .is_some_and(|keys| element.rect.centre().y > keys.top);
-        element.rect.longer_side() > SPECK && !element.in_status_bar() && !on_keys
+        element.rect.longer_side() > SPECK
+            && !element.in_status_bar()
+            && !on_keys
+            && !element.textured
     }
 
     /// Adds the view hierarchy as further evidence.
@@ -178,12 +187,16 @@ impl Scene {
         if let Some(line) = element.reading.get() {
             return Ok(line);
         }
-        let height = element.rect.height();
-        let line = read_line(
-            &self.picture,
-            element.rect.grown(0.3 * height, 0.28 * height).into(),
-        )?;
+        let line = self.read(element.rect)?;
         Ok(element.reading.get_or_init(|| line))
+    }
+
+    /// Reads the line whose letters fill `rect`.
+    pub(crate) fn read(&self, rect: Rect) -> Result<Line, ModelError> {
+        read_line(
+            &self.picture,
+            rect.grown(0.3 * rect.height(), 0.28 * rect.height()).into(),
+        )
     }
 
     /// An element's text, if it has any that is legible.
@@ -207,17 +220,40 @@ fn guess_density([width, height]: [f32; 2]) -> f32 {
     (short / short_in_dp).max((short / 400.0).min(0.75))
 }
 
+/// The median brightness just outside `area`, and the median deviation from it.
+fn rim(luma: &Plane, area: Area) -> (u8, u8) {
+    let rim = area.grown(2, luma);
+    let sides =
+        (rim.top..rim.bottom).flat_map(|y| [luma.row(y)[rim.left], luma.row(y)[rim.right - 1]]);
+    let mut levels: Vec<u8> = [rim.top, rim.bottom - 1]
+        .iter()
+        .flat_map(|&y| &luma.row(y)[rim.left..rim.right])
+        .copied()
+        .chain(sides)
+        .collect();
+    let middle = levels.len() / 2;
+    let ground = *levels.select_nth_unstable(middle).1;
+    (
+        ground,
+        levels
+            .select_nth_unstable_by_key(middle, |level| level.abs_diff(ground))
+            .1
+            .abs_diff(ground),
+    )
+}
+
+/// Whether `rect` lies on a photo or the like, and not on a plain ground.
+pub(crate) fn is_textured(luma: &Plane, rect: Rect) -> bool {
+    const PLAIN: u8 = 6;
+    Area::from(rect)
+        .shared_with(Area::of(luma))
+        .is_some_and(|area| rim(luma, area).1 > PLAIN)
+}
+
 impl Element {
     pub fn new(luma: &Plane, rect: Rect) -> Self {
         let area = Area::from(rect);
-        let rim = area.grown(1, luma);
-        let mut around: Vec<u8> = [rim.top, rim.bottom - 1]
-            .iter()
-            .flat_map(|&y| &luma.row(y)[rim.left..rim.right])
-            .copied()
-            .collect();
-        let middle = around.len() / 2;
-        let ground = *around.select_nth_unstable(middle).1;
+        let (ground, _) = rim(luma, area);
         let rows = [3, 5, 7]
             .map(|tenths| &luma.row(area.top + area.height() * tenths / 10)[area.left..area.right]);
         let levels = rows.iter().flat_map(|row| row.iter().copied());
@@ -241,8 +277,18 @@ impl Element {
             look: Look::of(luma, area),
             ground,
             ink,
+            textured: is_textured(luma, rect),
             reading: OnceLock::new(),
         }
+    }
+
+    /// The brighter of its ink and its ground. A scrim lowers it; a dark theme hardly does.
+    pub fn light(&self) -> f32 {
+        self.ground.max(self.ink).into()
+    }
+
+    pub fn contrast(&self) -> f32 {
+        self.ground.abs_diff(self.ink).into()
     }
 
     pub fn in_status_bar(&self) -> bool {

@@ -224,7 +224,8 @@ pub fn folded(text: &str) -> String {
         .filter(|letter| letter.is_alphanumeric())
         .flat_map(char::to_lowercase)
         .map(alike)
-        .collect()
+        .collect::<String>()
+        .replace("rn", "m")
 }
 
 /// How alike two readings are, 0 to 1. Case, spaces and punctuation count only where there is nothing else.

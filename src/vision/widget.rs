@@ -1,7 +1,10 @@
 //! A point on a scene → the widget there: its extent, and the elements that stand for it.
 
-use super::dp::{Rect, Spot, best_by};
-use super::{ModelError, Scene};
+use std::iter::successors;
+
+use super::dp::{Rect, Spot, best_by, disparity};
+use super::look::weakest_link;
+use super::{Element, ModelError, Scene};
 use crate::geometry::{ScreenBox, ScreenPoint};
 
 /// A touch this many dp beside an element is still on it: touch targets are larger than their marks.
@@ -11,6 +14,9 @@ const HALF_ROW: f32 = 24.0;
 const TALLEST_ROW: f32 = 110.0;
 /// An element with both sides this long is a picture, within which the place of a touch matters.
 pub const PICTURE: f32 = 72.0;
+
+/// Elements of one screen that look this alike can be told apart only by their neighbours.
+const TWINS: f32 = 0.8;
 
 /// The widget at a point.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,7 +31,7 @@ impl Scene {
     /// The widget that a touch at `point` is meant for. Reads at most two lines of text.
     pub fn widget_at(&self, point: ScreenPoint) -> Result<Widget, ModelError> {
         let spot = self.spot(point);
-        let cue = self.cue_at(spot);
+        let cue = self.cues_at(spot).first().copied();
         let mut label = None;
         if let Some(cue) = cue {
             let element = &self.elements[cue];
@@ -35,18 +41,18 @@ impl Scene {
                     (element.wordy && text.chars().count() > 1)
                         || text.chars().all(|letter| letter.is_ascii_digit())
                 };
-                label = self.text(cue)?.filter(word);
+                label = self.text(self.title_of(cue).unwrap_or(cue))?.filter(word);
             }
             if let (None, Some(caption)) = (
                 label,
                 self.caption_of(cue)
-                    .filter(|_| !self.in_app_bar(element.rect)),
+                    .filter(|&caption| self.surely_names(caption, cue)),
             ) {
                 label = self.text(caption)?;
             }
         }
         Ok(Widget {
-            bounds: self.screen_box(self.extent(spot, cue)),
+            bounds: self.screen_box(self.extent(spot, cue.map(|cue| self.elements[cue].rect))),
             label: label.map(str::to_owned),
         })
     }
@@ -98,15 +104,19 @@ impl Scene {
         cell.union(spot.into())
     }
 
-    /// The element that best stands for a touch at `spot`; none on a blank expanse.
-    pub(crate) fn cue_at(&self, spot: Spot) -> Option<usize> {
+    /// The elements that may stand for a touch at `spot`, the best first; none on a blank expanse.
+    pub(crate) fn cues_at(&self, spot: Spot) -> Vec<usize> {
         let (touch, cell) = (Rect::from(spot), self.cell_at(spot));
         let cost = |index: usize| {
             let element = &self.elements[index];
             let rect = element.rect;
             let (distance, down) = (rect.distance(touch), rect.gap_y(touch).max(0.0));
             let inside = cell.contains(rect.centre().into());
-            let speck = if rect.longer_side() < 8.0 { 6.0 } else { 0.0 };
+            let speck = if rect.longer_side() < 9.0 && distance > 0.0 {
+                6.0
+            } else {
+                0.0
+            };
             if rect.width().min(rect.height()) > PICTURE {
                 (distance == 0.0).then(|| 8.0 + rect.size() / self.bounds.size())
             } else if distance < 1.0 || (inside && distance < REACH) {
@@ -131,8 +141,11 @@ impl Scene {
                 None
             }
         };
-        let costs = (0..self.elements.len()).filter_map(|index| Some((index, cost(index)?)));
-        best_by(costs, |(_, cost)| -cost).map(|(index, _)| index)
+        let mut costs: Vec<_> = (0..self.elements.len())
+            .filter_map(|index| Some((index, cost(index)?)))
+            .collect();
+        costs.sort_by(|a, b| a.1.total_cmp(&b.1));
+        costs.into_iter().map(|(index, _)| index).collect()
     }
 
     /// The line of text that names an element: the one under it, or the first of its row.
@@ -141,7 +154,7 @@ impl Scene {
         let cost = |other: Rect| {
             let (across, down) = (rect.gap_x(other), rect.gap_y(other));
             let under = (0.0..16.0).contains(&(other.top - rect.bottom))
-                && (other.centre().x - rect.centre().x).abs() < 3.0;
+                && (other.centre().x - rect.centre().x).abs() < 4.0;
             let cut = || {
                 self.rules.upright.iter().any(|rule| {
                     rule.gap_y(rect) < 0.0
@@ -178,23 +191,104 @@ impl Scene {
         .map(|(other, _)| other)
     }
 
-    /// The extent of the widget at `spot`, for which `cue` stands.
-    pub(crate) fn extent(&self, spot: Spot, cue: Option<usize>) -> Rect {
-        let cell = self.cell_at(spot);
-        let Some(element) = cue.map(|cue| &self.elements[cue]) else {
-            return cell;
+    /// The stronger line right above `index`, when that is the second line of a row.
+    fn title_of(&self, index: usize) -> Option<usize> {
+        let line = &self.elements[index];
+        self.elements.iter().position(|title| {
+            let (upper, lower) = (title.rect, line.rect);
+            let above = upper.centre().y < lower.top
+                && lower.top - upper.bottom < 1.3 * lower.height()
+                && (upper.left - lower.left).abs() < 3.0;
+            let stronger =
+                title.contrast() > 1.2 * line.contrast() || upper.height() > 1.25 * lower.height();
+            title.wordy
+                && line.wordy
+                && above
+                && stronger
+                && self.cell_at(lower.centre()).top <= upper.centre().y
+        })
+    }
+
+    /// Whether other rows hold the same thing, as with a switch or a delete button in a list.
+    fn repeats_in_column(&self, index: usize) -> bool {
+        let element = &self.elements[index];
+        let in_column = |other: &&Element| {
+            other.rect.gap_y(element.rect) > 0.0 && other.rect.gap_x(element.rect) < 0.0
         };
-        let rect = element.rect;
-        let alone = || {
+        let same_letters = |other: &Element| {
+            weakest_link([element, other].map(|line| (&self.luma, line.rect.into()))) > 0.65
+        };
+        self.elements.iter().filter(in_column).any(|other| {
+            other.look.likeness(&element.look) > TWINS && (!element.wordy || same_letters(other))
+        })
+    }
+
+    /// For an element that other rows hold too, the line that tells its row from theirs.
+    pub(crate) fn row_name(&self, index: usize) -> Option<usize> {
+        self.repeats_in_column(index)
+            .then(|| self.title_of(index).or_else(|| self.caption_of(index)))?
+    }
+
+    /// Whether `caption` is the icon's own, and not just another widget of a toolbar.
+    fn surely_names(&self, caption: usize, icon: usize) -> bool {
+        let (text, rect) = (self.elements[caption].rect, self.elements[icon].rect);
+        let leading = (0.0..36.0).contains(&(text.left - rect.right));
+        let switch = text.right < rect.left
+            && rect.aspect() > 1.4
+            && self.cell_at(rect.centre()).right - rect.right < 48.0;
+        text.top > rect.bottom
+            || (!self.in_app_bar(rect) && (leading || switch || self.repeats_in_column(icon)))
+    }
+
+    /// The lines that make one text with line `index`, from the top.
+    pub(crate) fn paragraph(&self, index: usize) -> Vec<usize> {
+        let continues = |upper: &Element, lower: &Element| {
+            let (a, b) = (upper.rect, lower.rect);
+            let aligned = (a.left - b.left)
+                .abs()
+                .min((a.centre().x - b.centre().x).abs())
+                .min((a.right - b.right).abs())
+                < 3.0;
+            let close =
+                b.centre().y > a.bottom && b.top - a.bottom < 0.85 * a.height().max(b.height());
+            upper.wordy
+                && lower.wordy
+                && aligned
+                && close
+                && disparity(a.height(), b.height()) < 1.4
+                && upper.ink.abs_diff(lower.ink) < 40
+        };
+        let above = |&line: &usize| {
             self.elements
                 .iter()
-                .filter(|other| cell.contains(other.rect) && other.rect.distance(rect) > REACH)
-                .count()
-                == 0
+                .position(|other| continues(other, &self.elements[line]))
+        };
+        let below = |&line: &usize| {
+            self.elements
+                .iter()
+                .position(|other| continues(&self.elements[line], other))
+        };
+        let mut lines: Vec<usize> = successors(Some(index), above).collect();
+        lines.reverse();
+        lines.extend(successors(below(&index), below));
+        lines
+    }
+
+    /// The extent of the widget at `spot`, for which `cue` stands.
+    pub(crate) fn extent(&self, spot: Spot, cue: Option<Rect>) -> Rect {
+        let cell = self.cell_at(spot);
+        let Some(rect) = cue else {
+            return cell;
+        };
+        let alone = || {
+            !self
+                .elements
+                .iter()
+                .any(|other| cell.contains(other.rect) && other.rect.distance(rect) > REACH)
         };
         if cell.height() < TALLEST_ROW
             && cell.contains(rect)
-            && (rect.distance(spot.into()) > REACH || (element.wordy && alone()))
+            && (rect.distance(spot.into()) > REACH || (rect.aspect() > 1.5 && alone()))
         {
             return cell;
         }
