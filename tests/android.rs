@@ -362,17 +362,32 @@ fn only_crashes_since_opening_count() {
          01-02 10:00:00.123  9975  9975 E AndroidRuntime: Process: com.example:sync, PID: 9975
          01-02 10:00:00.123  7000  7000 E AndroidRuntime: Process: com.example.other, PID: 7000
          01-02 10:00:00.123  9975  9975 E AndroidRuntime: java.lang.IllegalStateException: boom
+         01-02 10:00:00.123  9975  9975 E AndroidRuntime: at a.B.c(B.java:7)
          01-02 10:00:01.400 10011 10011 F DEBUG   : pid: 9980, tid: 9980, name: example  >>> com.example <<<
          01-02 10:00:01.400 10011 10011 F DEBUG   : signal 11 (SIGSEGV), code 1 (SEGV_MAPERR)
-         01-02 10:00:09.000   610  7001 I am_anr  : [0,9990,com.example,952745542,Input dispatching timed out (a, b)]",
+         01-02 10:00:09.000   610  7001 I am_anr  : [0,9990,com.example,952745542,Input dispatching timed out (a, b)]
+         01-02 10:00:09.100   610  7001 I am_proc_died: [0,9980,com.example,0,2]
+         01-02 10:00:09.200   610  7001 I am_proc_died: [0,9991,com.example,900,19]
+         01-02 10:00:09.300   610  7001 I am_kill : [0,9992,com.example,0,stop com.example]
+         01-02 10:00:09.400   610  7001 I am_proc_died: [0,9992,com.example,0,2]
+         01-02 10:00:09.500   610  7001 I am_proc_died: [0,9993,com.example,0,2]",
     ));
+    let crashes = phone.crashes(Some("com.example/.Main")).unwrap().unwrap();
     assert_eq!(
-        phone.crashes(Some("com.example/.Main")).unwrap().unwrap(),
+        crashes[0].trace,
+        "java.lang.IllegalStateException: boom\nat a.B.c(B.java:7)"
+    );
+    assert_eq!(
+        crashes
+            .iter()
+            .map(|crash| &crash.summary)
+            .collect::<Vec<_>>(),
         [
             "com.example:sync crashed: java.lang.IllegalStateException: boom",
             "com.example crashed: signal 11 (SIGSEGV), code 1 (SEGV_MAPERR)",
             "com.example is not responding (ANR): Input dispatching timed out (a, b)",
+            "com.example died in the foreground, with no exception",
         ]
     );
-    assert_eq!(phone.crashes(None).unwrap().unwrap().len(), 4);
+    assert_eq!(phone.crashes(None).unwrap().unwrap().len(), 5);
 }

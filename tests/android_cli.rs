@@ -3,10 +3,13 @@
 mod phone;
 mod support;
 
-use std::process::Command;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use phone::{AdbServer, StandIn, State, run};
+use reenact::script::{Script, StepKind, Touch};
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use support::site::Site;
 
@@ -153,6 +156,154 @@ fn what_the_route_cannot_play_is_refused_before_the_first_step() {
     );
     assert!(error("type: \"ok 😀\"").contains("'😀' (U+1F600)"));
     assert_eq!(stand_in.state().touches, []);
+}
+
+const SHOP: [&str; 2] = ["--app", "com.example.shop"];
+
+#[test]
+fn every_repeat_begins_from_the_prepared_state() {
+    let stand_in = StandIn::attach(small(12), Arc::new(AdbServer::start()));
+    let put = |name: &str, text: &str| {
+        std::fs::write(stand_in.server.folder.path().join(name), text).unwrap()
+    };
+    put("shop.apk", "PK");
+    put("a $(b).png", "picture");
+    put("login.yaml", &support::script_text(&["type: ${PIN}"]));
+    let steps = [
+        "app: close",
+        "app: start",
+        "app: {shortcut: Open cart}",
+        "open: \"shop://cart?a=1&b=$(id)\"",
+        "{key: back, optional: true, label: hide the keyboard}",
+        "key: search",
+    ];
+    let flags = [
+        "--install",
+        "shop.apk",
+        "--push",
+        "a $(b).png",
+        "--reset",
+        "--setup",
+        "login.yaml",
+        "--repeat",
+        "2",
+        "--timeout",
+        "0.1",
+        "--bundle",
+        "run.tar.gz",
+    ];
+    let mut command = replay(&stand_in.server, &steps, &[&SHOP[..], &flags].concat());
+    let (code, output, errors) = run(command.env("REENACT_VAR_PIN", "4711"));
+    assert_eq!(code, 0, "{output}{errors}");
+    let once = [
+        "install",
+        "scan file:///sdcard/Download/a%20$(b).png",
+        "clear",
+        "launch",
+        "launch",
+        "force-stop",
+        "resume",
+        "start com.example.shop/.Cart",
+        "open shop://cart?a=1&b=$(id)",
+    ];
+    let state = stand_in.state();
+    assert_eq!(state.app_events, once.repeat(2));
+    assert_eq!((&*state.text, &state.keys[..]), ("4711\n4711\n", &[][..]));
+    assert_eq!(
+        state.files.keys().collect::<Vec<_>>(),
+        ["/sdcard/Download/a $(b).png"]
+    );
+}
+
+#[test]
+fn another_app_in_front_gets_no_touch() {
+    let mut state = small(12);
+    state.front = "com.example.bank".into();
+    let stand_in = StandIn::attach(state, Arc::new(AdbServer::start()));
+    let (code, output, _) = run(&mut replay(&stand_in.server, &[TAP], &SHOP));
+    assert!(
+        code == 1 && output.contains("--allow-app com.example.bank"),
+        "{output}"
+    );
+    assert_eq!(stand_in.state().touches, []);
+}
+
+#[test]
+fn ctrl_c_or_a_pulled_cable_restores_the_phone_and_still_reports() {
+    for pulled in [false, true] {
+        let stand_in = StandIn::attach(small(12), Arc::new(AdbServer::start()));
+        let settings = stand_in.state().settings.clone();
+        let steps = [
+            "rotate: landscape",
+            "{long_press: [50%, 50%], hold: 1s}",
+            "wait: 1s",
+            TAP,
+        ];
+        let mut command = replay(
+            &stand_in.server,
+            &steps,
+            &["--json", "--report", "run.html"],
+        );
+        let child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        stand_in.wait_until("a finger is down", |state| !state.touches.is_empty());
+        match pulled {
+            true => stand_in.pull_cable(),
+            false => kill_process(Pid::from_child(&child), Signal::INT).unwrap(),
+        }
+        let output = child.wait_with_output().unwrap();
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(
+            (output.status.code(), &report["verdict"]),
+            (Some(2), &json!("stopped"))
+        );
+        assert!(stand_in.server.folder.path().join("run.html").is_file());
+        stand_in.wait_until("all is undone", |state| {
+            state.fingers_down() == 0 && state.settings == settings
+        });
+    }
+}
+
+#[test]
+fn a_step_done_by_hand_is_saved_as_a_correction() {
+    let stand_in = StandIn::attach(small(12), Arc::new(AdbServer::start()));
+    let mut command = replay(
+        &stand_in.server,
+        &["tap: Missing", "key: tab"],
+        &["--assist", "--timeout", "0.1"],
+    );
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut messages = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(
+        messages
+            .next()
+            .unwrap()
+            .unwrap()
+            .contains("is stuck: nothing on the screen says \"Missing\"")
+    );
+    stand_in.finger(Some([90.0, 200.0]));
+    stand_in.finger(None);
+    child.stdin.take().unwrap().write_all(b"\ny\n").unwrap();
+    assert!(child.wait().unwrap().success());
+    assert_eq!(stand_in.state().keys, [61]);
+    let folder = stand_in.server.folder.path();
+    let saved = Script::load(&folder.join("steps.corrected.replay.yaml")).unwrap();
+    let StepKind::Touch(Touch::Tap { at, .. }) = saved.steps[0].kind else {
+        panic!("{saved:?}")
+    };
+    assert!(
+        (at.x - 0.25).abs() < 0.01 && (at.y - 0.25).abs() < 0.01,
+        "{at:?}"
+    );
+    assert!(saved.steps[0].before.as_ref().unwrap().load(folder).is_ok());
 }
 
 #[test]

@@ -18,6 +18,7 @@ fn open(url: &str, screen: &str) -> Browser {
         &Options {
             screen,
             errors_are_crashes: true,
+            ..Options::default()
         },
     )
     .unwrap()
@@ -147,7 +148,7 @@ fn an_exception_is_a_crash_when_asked_and_a_dialog_is_named() {
     browser.look(Instant::now()).unwrap();
     let crashes = browser.crashes(None).unwrap().unwrap();
     assert!(
-        matches!(&crashes[..], [only] if only.starts_with("TypeError")),
+        matches!(&crashes[..], [only] if only.summary.starts_with("TypeError") && only.trace.contains("onclick")),
         "{crashes:?}"
     );
 

@@ -37,7 +37,7 @@ fn replay_text(text: &str, options: Options, set_up: impl FnOnce(&mut FakePhone<
     let mut phone = FakePhone::new(&clock);
     set_up(&mut phone);
     let result =
-        Replay::new(&script, options).and_then(|it| it.run_with_clock(&mut phone, &clock, |_| {}));
+        Replay::new(&script, options).and_then(|it| it.run_with(&mut phone, &clock, &mut |_| {}));
     let (gaps, actions) = phone.log.into_iter().unzip();
     Ran {
         result,
@@ -90,11 +90,11 @@ fn what_cannot_be_done_is_refused_before_the_first_step() {
         ("key: menu", "no Menu key"),
         (
             "type: \"${HOME}\"",
-            "the variable HOME has no value; give it with --var HOME=VALUE",
+            "the variable HOME has no value; give it with --var HOME=VALUE or in REENACT_VAR_HOME",
         ),
         (
-            "expect: {text: \"a\"}",
-            "this target cannot read its screen's text; expect a frame",
+            "app: close",
+            "the app has no name; give it with --app, or as `app` in the script",
         ),
     ] {
         let ran = replay(&[BACK, step], |phone| phone.text = |_| None);
@@ -118,7 +118,7 @@ fn waits_for_a_late_answer_and_for_its_animation() {
             }
         };
     });
-    assert_eq!(ran.gaps[1], 2100);
+    assert_eq!(ran.gaps[1], 2150);
 }
 
 #[test]
@@ -132,9 +132,9 @@ fn a_step_without_an_answer_gets_its_recorded_time_and_a_note() {
 #[test]
 fn a_spinner_or_a_video_stalls_only_the_first_step() {
     let spinner = replay(&[BACK; 3], |phone| phone.moving = |_| 24);
-    assert_eq!(spinner.gaps, [1200, 100, 100]);
+    assert_eq!(spinner.gaps, [1750, 100, 100]);
     let video = replay(&[BACK; 3], |phone| phone.moving = |_| 150);
-    assert_eq!(video.gaps, [5200, 1000, 1000]);
+    assert_eq!(video.gaps, [5100, 100, 100]);
     assert_eq!(video.run().steps[0].notes, [Note::StillMoving]);
 }
 
@@ -211,4 +211,53 @@ fn a_screen_that_will_not_turn_diverges_before_the_next_touch() {
     });
     assert_eq!(ran.run().verdict, Verdict::Diverged);
     assert_eq!(ran.actions, [Action::Rotate(Rotation::R90)]);
+}
+
+#[test]
+fn a_crash_comes_with_its_trace_and_without_the_variables() {
+    let options = Options {
+        variables: [("PIN".into(), "secret".into())].into(),
+        ..Options::default()
+    };
+    let ran = replay_text(&script_text(&[BACK, BACK]), options, |phone| {
+        phone.crashed = |at| at.actions >= 1
+    });
+    assert_eq!(
+        (ran.run().failed_step, &ran.run().stack_traces[..]),
+        (Some(1), &["at ${PIN}".to_owned()][..])
+    );
+}
+
+#[test]
+fn a_variable_cannot_smuggle_a_scheme_into_a_link() {
+    let text = "reenact: 1\napp: com.example\nvars: {S: intent}\nsteps:\n- open: \"${S}://a\"\n";
+    let ran = replay_text(text, Options::default(), |_| {});
+    assert!(
+        ran.error().contains("may not open intent: URLs"),
+        "{}",
+        ran.error()
+    );
+    assert_eq!(ran.actions, []);
+}
+
+#[test]
+fn a_part_begins_as_the_steps_before_it_left_the_screen() {
+    let text =
+        "reenact: 1\napp: com.example\nsteps:\n- rotate: landscape\n- key: tab\n- key: home\n";
+    let ran = replay_text(
+        text,
+        Options {
+            steps: 1..2,
+            ..Options::default()
+        },
+        |_| {},
+    );
+    assert_eq!(
+        ran.actions,
+        [Action::Rotate(Rotation::R90), Action::Key(Key::Tab)]
+    );
+    assert_eq!(
+        ran.outcomes(),
+        [Outcome::NotRun, Outcome::Done, Outcome::NotRun]
+    );
 }

@@ -128,7 +128,7 @@ fn a_script_replays_through_chromedriver_without_showing_the_credentials() {
 }
 
 #[test]
-fn an_expected_frame_tells_one_line_of_text_apart_at_another_resolution() {
+fn an_expected_frame_tells_one_line_of_text_apart_on_another_screen() {
     let site = Site::serve(APP);
     let folder = tempfile::tempdir().unwrap();
     let steps = [
@@ -161,17 +161,10 @@ fn an_expected_frame_tells_one_line_of_text_apart_at_another_resolution() {
             &["--timeout", "2"],
         )
     };
-    assert_eq!(run("", "360x800@1").verdict(), (0, "reproduced".into()));
+    assert_eq!(run("", "393x851@1.5").verdict(), (0, "reproduced".into()));
     assert_eq!(
-        run("fixed", "360x800@1").verdict(),
+        run("fixed", "393x851@1.5").verdict(),
         (1, "not_reproduced".into())
-    );
-    let other_shape = run("", "360x640@1");
-    assert_eq!(other_shape.code, 2);
-    assert!(
-        other_shape.stderr.contains("recorded shape"),
-        "{}",
-        other_shape.stderr
     );
 }
 
@@ -182,7 +175,7 @@ fn replay_video(name: &str, screen: &str) -> (Value, Value) {
         serde_json::from_slice(&fs::read(format!("{video}.truth.json")).unwrap()).unwrap();
     let site = Site::serve(APP);
     let output = replay_on_chrome(&video, &site.url("report"), screen, &[]);
-    assert_eq!(output.verdict(), (0, "completed".into()));
+    assert_eq!(output.verdict(), (0, "reproduced".into()));
     (
         truth["state"].clone(),
         site.wait_for(|state| state["page"] == truth["state"]["page"]),
@@ -240,6 +233,71 @@ fn the_demo_reproduces_its_bug_and_overwrites_nothing() {
         "{script}"
     );
     assert_eq!(reenact(&args).code, 2);
+}
+
+/// A page that counts its loads in its storage, and shows its theme and its address.
+const COUNTER: &str = "<meta name=viewport content='width=device-width'><body><script>\
+    localStorage.loads = +(localStorage.loads ?? 0) + 1; \
+    const dark = matchMedia('(prefers-color-scheme: dark)').matches; \
+    document.body.innerText = `load ${localStorage.loads} ${location.search} dark=${dark}`</script>";
+
+fn script_file(steps: &[&str]) -> (tempfile::TempDir, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("steps.replay.yaml");
+    fs::write(&path, script_text(steps)).unwrap();
+    (folder, path.to_str().unwrap().to_owned())
+}
+
+#[test]
+fn a_page_is_reset_closed_started_and_opened_on_two_targets_at_once() {
+    let site = Site::serve(COUNTER);
+    let (folder, script) = script_file(&[
+        "expect: {text: \"load 1\"}",
+        "app: close",
+        "app: start",
+        "open: \"${LINK}\"",
+        "expect: {text: \"load 3 ?cart dark=true\"}",
+    ]);
+    let junit = folder.path().join("reports/junit.xml");
+    let (second, link) = (
+        format!("chrome:{}", site.url("")),
+        format!("LINK={}", site.url("cart")),
+    );
+    let flags = [
+        "-d",
+        &second,
+        "--screen",
+        "400x700@1",
+        "--dark",
+        "--repeat",
+        "2",
+        "--reset",
+        "--var",
+        &link,
+        "--junit",
+        junit.to_str().unwrap(),
+    ];
+    let output = replay_on_chrome(&script, &site.url(""), "320x640@1", &flags);
+    assert_eq!(
+        output.verdict(),
+        (0, "reproduced".into()),
+        "{}",
+        output.stdout
+    );
+    let report: Value = serde_json::from_str(&output.stdout).unwrap();
+    assert_eq!(
+        [0, 1].map(|target| &report["targets"][target]["runs"][1]["screen"]["width"]),
+        [320, 400]
+    );
+    assert!(fs::read_to_string(junit).unwrap().contains("<testsuite"));
+
+    let elsewhere = format!("LINK={}", Site::serve(COUNTER).url(""));
+    let refused = replay_on_chrome(&script, &site.url(""), "320x640@1", &["--var", &elsewhere]);
+    assert!(
+        refused.code == 2 && refused.stderr.contains("`open` stays on"),
+        "{}",
+        refused.stderr
+    );
 }
 
 #[test]

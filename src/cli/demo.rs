@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use reenact::device::chrome::{self, Browser, PhoneScreen};
-use reenact::replay::{Options, Replay, Verdict};
+use reenact::replay::{Options, Preparation, Replay, SystemClock, Wanted};
 use reenact::report;
 use reenact::script::{Expectation, Step, StepKind, Template};
 
 use super::Answer;
-use super::replay::run_with_progress;
+use super::replay::{Progress, answer, summarise};
 use super::video::{VideoArgs, with_bar};
 
 const RECORDING: &[u8] = include_bytes!("../../testdata/videos/demo.mp4");
@@ -48,18 +48,16 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         conversion.has_touches(),
         "found no touches in the bundled recording; run `reenact doctor`"
     );
-    if args.output.is_some() {
-        with_bar("Key frames of", &video, |progress| {
-            conversion.save(&script_file, false, progress)
-        })?;
-    }
-    // A recording shows what was done; only its reporter can say what is wrong.
+    with_bar("Key frames of", &video, |progress| {
+        conversion.save(&script_file, false, progress)
+    })?;
+    // A recording shows all that the last step changed; only its reporter can say what is wrong.
     let mut script = conversion.script;
     script
         .steps
-        .push(Step::new(StepKind::Expect(Expectation::Text(
-            Template::literal(SYMPTOM),
-        ))));
+        .retain(|step| !matches!(step.kind, StepKind::Expect(_)));
+    let symptom = Expectation::Text(Template::literal(SYMPTOM));
+    script.steps.push(Step::new(StepKind::Expect(symptom)));
     if args.output.is_some() {
         fs::write(&script_file, script.to_yaml())
             .with_context(|| format!("cannot write {}", script_file.display()))?;
@@ -75,21 +73,20 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         ..Default::default()
     };
     let mut browser = Browser::open(&app.to_string_lossy(), &phone)?;
-    let result = run_with_progress(
-        &Replay::new(&script, Options::default())?,
-        &script,
-        &mut browser,
-    )?;
-    let summary = reenact::replay::Summary {
-        script: "demo".into(),
-        wanted: Default::default(),
-        source: script.to_yaml(),
-        targets: vec![reenact::replay::TargetResult::of(
-            result.device.name.clone(),
-            vec![result.clone()],
-            None,
-        )],
+    let options = Options {
+        folder: folder.to_owned(),
+        ..Options::default()
     };
+    let (nothing, mut progress) = (Preparation::default(), Progress::new(&script));
+    let result = Replay::new(&script, options)?.repeat(
+        1,
+        &nothing,
+        &mut browser,
+        &SystemClock,
+        &mut progress,
+    );
+    drop(progress);
+    let summary = summarise(&script_file, &script, Wanted::Reproduced, vec![result]);
     report::write_text(&summary, &mut std::io::stdout())?;
 
     match args.output {
@@ -102,11 +99,7 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
             "\nAdd `-o FOLDER` to keep the script, or try your own: reenact convert VIDEO"
         ),
     }
-    Ok(if result.verdict == Verdict::Reproduced {
-        Answer::Yes
-    } else {
-        Answer::No
-    })
+    answer(&summary)
 }
 
 /// Writes a new file, and never over one that exists.

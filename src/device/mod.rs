@@ -2,15 +2,20 @@
 
 pub mod adb;
 pub mod chrome;
+mod hierarchy;
 mod open;
 mod web;
 pub mod webdriver;
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
+
+use url::Url;
 
 use crate::geometry::{Rotation, Screen};
 use crate::picture::Picture;
 use crate::touch::TouchPlan;
+use crate::vision::Node;
 
 pub use crate::script::Key;
 pub use open::{OpenOptions, open};
@@ -42,6 +47,39 @@ pub enum Action {
     Rotate(Rotation),
     /// Start this app afresh, keeping its data.
     Launch(String),
+    /// Start this app, or bring it to the front as it was left.
+    Resume(String),
+    /// End this app, keeping its data.
+    Close(String),
+    /// Erase this app's data.
+    Reset(String),
+    /// Start one of an app's launcher shortcuts.
+    Shortcut {
+        /// The app.
+        app: String,
+        /// The shortcut's label.
+        label: String,
+    },
+    /// Open a URL in an app, and in no other.
+    Open {
+        /// The app.
+        app: String,
+        /// What [`crate::script::parse_link`] has read.
+        url: Url,
+    },
+    /// Install the app in this file, keeping the data of an earlier version.
+    Install(PathBuf),
+    /// Copy this file to where the target's file pickers offer it.
+    Push(PathBuf),
+}
+
+/// A crash, a freeze or the death of an app's process.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Crash {
+    /// What happened, in one line.
+    pub summary: String,
+    /// The stack trace, or what else the target logged about it. May be empty.
+    pub trace: String,
 }
 
 /// What a target is, for reports.
@@ -82,9 +120,34 @@ pub trait Device {
     /// Performs `action` and returns when it is over.
     fn perform(&mut self, action: &Action) -> Result<(), DeviceError>;
 
-    /// One line for each crash or ANR of `app` (or of any app) since the target was opened.
+    /// The app that this target was opened on, if it shows only one. A browser's is its page.
+    fn own_app(&self) -> Option<String> {
+        None
+    }
+
+    /// Each crash of `app` (or of any app) since the target was opened, oldest first.
     /// `None` when the target cannot tell.
-    fn crashes(&mut self, _app: Option<&str>) -> Result<Option<Vec<String>>, DeviceError> {
+    fn crashes(&mut self, _app: Option<&str>) -> Result<Option<Vec<Crash>>, DeviceError> {
+        Ok(None)
+    }
+
+    /// The package of the app in front. `None` when the target cannot tell.
+    fn front_app(&mut self) -> Result<Option<String>, DeviceError> {
+        Ok(None)
+    }
+
+    /// Whether a soft keyboard is showing. `None` when the target cannot tell.
+    fn shows_keyboard(&mut self) -> Result<Option<bool>, DeviceError> {
+        Ok(None)
+    }
+
+    /// The widgets on the screen, which may take seconds. `None` when the target cannot tell.
+    fn hierarchy(&mut self) -> Result<Option<Vec<Node>>, DeviceError> {
+        Ok(None)
+    }
+
+    /// The end of `app`'s own log. `None` when the target has none.
+    fn log(&mut self, _app: &str) -> Result<Option<String>, DeviceError> {
         Ok(None)
     }
 

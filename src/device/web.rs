@@ -8,6 +8,8 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Capture, DeviceError};
+use crate::geometry::{ScreenBox, ScreenPoint};
+use crate::vision::Node;
 
 /// The long-press timeout of browsers and of iOS, and the longest default that Android has had.
 pub(super) const LONG_PRESS: Duration = Duration::from_millis(500);
@@ -18,6 +20,58 @@ pub(super) const PAGE_TEXT: &str = "[document.body?.innerText ?? '', \
     .filter(field => !['password', 'checkbox', 'radio'].includes(field.type)) \
     .filter(field => field.checkVisibility?.({visibilityProperty: true}) ?? field.offsetParent) \
     .map(field => field.value)].join('\\n')";
+
+/// A JavaScript expression for what [`nodes`] reads.
+pub(super) const PAGE_NODES: &str = include_str!("page_nodes.js");
+
+/// A JavaScript expression that empties the storage of the page's origin.
+pub(super) const CLEAR_STORAGE: &str = "[localStorage, sessionStorage].map(it => it.clear())";
+
+/// Reads the value of [`PAGE_NODES`].
+pub(super) fn nodes(listed: Value) -> Option<Vec<Node>> {
+    type Listed = ([f32; 4], String, String, String, String, bool);
+    let node =
+        |([left, top, right, bottom], text, description, id, class, clickable): Listed| Node {
+            area: ScreenBox {
+                top_left: ScreenPoint { x: left, y: top },
+                bottom_right: ScreenPoint {
+                    x: right,
+                    y: bottom,
+                },
+            },
+            text,
+            description,
+            id,
+            class,
+            clickable,
+        };
+    let listed: Vec<Listed> = serde_json::from_value(listed).ok()?;
+    Some(listed.into_iter().map(node).collect())
+}
+
+/// A page's address without the parts that may hold credentials.
+pub(super) fn public_url(url: &Url) -> String {
+    let place = &url[url::Position::BeforeHost..url::Position::AfterPath];
+    format!("{}://{place}", url.scheme())
+}
+
+/// Refuses a link that leaves the site of `page`. The browser runs on the user's own network, so
+/// any other address could be one of their services.
+pub(super) fn check_link(page: Option<&Url>, link: &Url) -> Result<(), DeviceError> {
+    if page.is_some_and(|page| page.origin() == link.origin()) {
+        return Ok(());
+    }
+    Err(DeviceError::Unsupported(
+        "in a browser, `open` stays on the scheme, host and port of the page that replay starts on; \
+         start on that site, or put a variable in the URL"
+            .to_owned(),
+    ))
+}
+
+/// The refusal of `what`, which only an Android device over adb can do.
+pub(super) fn only_on_android(what: &str) -> DeviceError {
+    DeviceError::Unsupported(format!("only an Android device over adb can {what}"))
+}
 
 /// Reads an `http`, `https` or `file` URL, or the path of a file that exists.
 pub(super) fn page_url(text: &str) -> Result<Url, DeviceError> {

@@ -5,6 +5,7 @@
 //! touches in place of those that [`analyze`](crate::convert::analyze) saw.
 
 mod getevent;
+mod hand;
 mod join;
 mod merge;
 mod screenrecord;
@@ -13,6 +14,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub use hand::Hand;
 pub use merge::Recording;
 
 use crate::device::DeviceError;

@@ -2,29 +2,42 @@
 
 use super::{Fault, Replay, ReplayError, name_step};
 use crate::device::{Action, Device, DeviceError};
-use crate::geometry::{Rotation, Screen};
+use crate::geometry::{Rotation, Screen, ScreenPoint};
 use crate::interrupt;
-use crate::script::{Expectation, FramePath, Orientation, Step, StepKind};
+use crate::script::{AppAction, Expectation, Orientation, Press, Step, StepKind, parse_link};
 use crate::touch::Mapping;
-
-/// How much a screen's shape may differ from a frame's, for the two to be laid out alike.
-const SHAPE_TOLERANCE: f32 = 0.01;
-
-/// The same for its size in dp, which a recording gives only roughly.
-const SIZE_TOLERANCE: f32 = 0.05;
+use crate::vision::text::models_status;
 
 impl Replay<'_> {
     pub(super) fn check_inputs(&self) -> Result<(), ReplayError> {
-        if self.script.steps.is_empty() {
-            return Err(ReplayError::Empty);
+        match (self.script.steps.len(), self.part().len()) {
+            (0, _) => return Err(ReplayError::Empty),
+            (steps, 0) => return Err(ReplayError::NoPart(steps)),
+            _ => {}
         }
+        let (variables, folder) = (&self.options.variables, &self.options.folder);
         let checked = self.check_each(|step| {
             match &step.kind {
-                StepKind::Type(text) | StepKind::Expect(Expectation::Text(text)) => {
-                    text.expand(&self.options.variables)?;
+                StepKind::Type(text)
+                | StepKind::Expect(Expectation::Text(text) | Expectation::NoText(text)) => {
+                    text.expand(variables)?;
+                }
+                StepKind::Open(link) => {
+                    drop(parse_link(&link.expand(variables)?).map_err(Fault::Link)?)
                 }
                 StepKind::Expect(Expectation::Frame(path)) => {
-                    path.load(&self.options.folder)?;
+                    path.load(folder)?;
+                    models_status()?;
+                }
+                StepKind::Press(_) | StepKind::Permission(_) => models_status()?,
+                StepKind::Touch(_) if !self.options.blind => {
+                    if step
+                        .before
+                        .as_ref()
+                        .is_some_and(|path| path.resolve(folder).is_ok())
+                    {
+                        models_status()?;
+                    }
                 }
                 _ => {}
             }
@@ -33,13 +46,27 @@ impl Replay<'_> {
         checked.map(drop)
     }
 
+    /// The app that the script's steps mean on `device`.
+    pub(super) fn app(&self, device: &dyn Device) -> Option<String> {
+        self.script.app.clone().or_else(|| device.own_app())
+    }
+
+    pub(super) fn mapping(&self, device: &mut dyn Device) -> Result<Mapping, DeviceError> {
+        Ok(Mapping {
+            recorded: self.script.screen,
+            target: device.screen()?,
+            long_press: device.describe().long_press,
+        })
+    }
+
     /// For each step, why it will be skipped. Only optional ones can be.
     pub(super) fn check_target(
         &self,
         device: &mut dyn Device,
         mut mapping: Mapping,
     ) -> Result<Vec<Option<String>>, ReplayError> {
-        self.launch()
+        let app = self.app(device);
+        self.launch(app.as_deref())
             .iter()
             .try_for_each(|launch| device.check(launch))?;
         if let Some(rotation) = self.first_rotation(&mapping.target) {
@@ -50,10 +77,8 @@ impl Replay<'_> {
             })?;
             mapping.target = turned(mapping.target, rotation);
         }
-        // Asked once and only if needed, since reading a phone's text takes seconds.
-        let mut reads_text = None;
         self.check_each(|step| {
-            if let Some(action) = self.action(step, &mapping)? {
+            if let Some(action) = self.action(step, &mapping, app.as_deref())? {
                 device.check(&action)?;
                 if let Action::Rotate(rotation) = action {
                     mapping.target = turned(mapping.target, rotation);
@@ -67,17 +92,10 @@ impl Replay<'_> {
                         "this target cannot report crashes; expect a text or a frame",
                     )
                 }
-                StepKind::Expect(Expectation::Text(_)) => {
-                    if reads_text.is_none() {
-                        reads_text = Some(device.text()?.is_some());
-                    }
-                    require(
-                        reads_text == Some(true),
-                        "this target cannot read its screen's text; expect a frame",
-                    )
-                }
-                StepKind::Expect(Expectation::Frame(path)) => {
-                    self.check_frame(path, &mapping.target)
+                StepKind::Expect(Expectation::Text(_) | Expectation::NoText(_)) => {
+                    // Listing a phone's text takes seconds, so it is tried only if none can be read.
+                    models_status()
+                        .or_else(|error| device.text()?.map(drop).ok_or(Fault::from(error)))
                 }
                 _ => Ok(()),
             }
@@ -89,77 +107,90 @@ impl Replay<'_> {
         mut check: impl FnMut(&Step) -> Result<(), Fault>,
     ) -> Result<Vec<Option<String>>, ReplayError> {
         (self.script.steps.iter().enumerate())
-            .map(|(index, step)| match check(step) {
-                _ if interrupt::requested() => Err(Fault::Interrupted.into()),
-                Ok(()) => Ok(None),
-                Err(Fault::Device(DeviceError::Unsupported(reason))) if step.optional => {
-                    Ok(Some(reason))
-                }
-                Err(cause) => Err(ReplayError::Refused {
-                    step: name_step(index, step),
-                    cause,
-                }),
-            })
+            .map(
+                |(index, step)| match self.part().contains(&index).then(|| check(step)) {
+                    _ if interrupt::requested() => Err(Fault::Interrupted.into()),
+                    None | Some(Ok(())) => Ok(None),
+                    Some(Err(Fault::Device(DeviceError::Unsupported(reason)))) if step.optional => {
+                        Ok(Some(self.secrets.redact(&reason)))
+                    }
+                    Some(Err(cause)) => Err(ReplayError::Refused {
+                        step: name_step(index, step),
+                        cause,
+                    }),
+                },
+            )
             .collect()
     }
 
-    /// On another layout a frame would never match, and a bug would pass for fixed.
-    fn check_frame(&self, path: &FramePath, target: &Screen) -> Result<(), Fault> {
-        let frame = path.load(&self.options.folder)?;
-        let near = |a: f32, b: f32, tolerance: f32| (a / b - 1.0).abs() <= tolerance;
-        let (width, height) = (target.width as f32, target.height as f32);
-        let same_shape = near(
-            frame.width() as f32 / frame.height() as f32,
-            width / height,
-            SHAPE_TOLERANCE,
-        );
-        let same_size =
-            (self.script.screen.filter(|screen| screen.density.is_some())).is_none_or(|screen| {
-                near(
-                    screen.size_dp(width > height)[0],
-                    width / target.px_per_dp(),
-                    SIZE_TOLERANCE,
-                )
-            });
-        require(
-            same_shape && same_size,
-            "a frame can be compared only on a screen of the recorded shape and size in dp; \
-             use such a target, or expect a text",
-        )
-    }
-
-    /// What `step` sends to the target, if anything.
-    pub(super) fn action(&self, step: &Step, mapping: &Mapping) -> Result<Option<Action>, Fault> {
+    /// What `step` sends to the target, if anything. A widget that has yet to be found is taken
+    /// to be in the screen's middle.
+    pub(super) fn action(
+        &self,
+        step: &Step,
+        mapping: &Mapping,
+        app: Option<&str>,
+    ) -> Result<Option<Action>, Fault> {
+        let variables = &self.options.variables;
+        let press = |press: Press| {
+            Action::Touch(mapping.compile(&press.at(ScreenPoint { x: 0.5, y: 0.5 })))
+        };
+        let app = || {
+            let nameless = "the app has no name; give it with --app, or as `app` in the script";
+            app.map(str::to_owned)
+                .ok_or(DeviceError::Unsupported(nameless.to_owned()))
+        };
         Ok(Some(match &step.kind {
             StepKind::Touch(touch) => Action::Touch(mapping.compile(touch)),
-            StepKind::Type(text) => Action::Text(text.expand(&self.options.variables)?),
+            StepKind::Press(kind) => press(*kind),
+            StepKind::Permission(_) => press(Press::Tap(None)),
+            StepKind::Type(text) => Action::Text(text.expand(variables)?),
             StepKind::Key(key) => Action::Key(*key),
             StepKind::Rotate(orientation) => {
                 Action::Rotate(orientation.rotation_on(&mapping.target))
             }
-            StepKind::Press(_) | StepKind::App(_) | StepKind::Permission(_) | StepKind::Open(_) => {
-                let refusal = "replay cannot perform this kind of step".to_owned();
-                return Err(DeviceError::Unsupported(refusal).into());
+            StepKind::App(AppAction::Start) => Action::Resume(app()?),
+            StepKind::App(AppAction::Close) => Action::Close(app()?),
+            StepKind::App(AppAction::Shortcut(label)) => Action::Shortcut {
+                app: app()?,
+                label: label.clone(),
+            },
+            StepKind::Open(link) => {
+                let url = parse_link(&link.expand(variables)?).map_err(Fault::Link)?;
+                Action::Open { app: app()?, url }
             }
             StepKind::Wait(_) | StepKind::Expect(_) | StepKind::Unexplained => return Ok(None),
         }))
     }
 
-    pub(super) fn launch(&self) -> Option<Action> {
-        (self.script.app.clone())
-            .filter(|_| self.options.launch)
-            .map(Action::Launch)
+    pub(super) fn launch(&self, app: Option<&str>) -> Option<Action> {
+        let app = app.filter(|_| self.options.launch && self.part().start == 0)?;
+        // A script that begins by starting its app must find it closed, for a cold start.
+        Some(match self.script.steps[0].kind {
+            StepKind::App(AppAction::Start | AppAction::Shortcut(_)) => {
+                Action::Close(app.to_owned())
+            }
+            _ => Action::Launch(app.to_owned()),
+        })
     }
 
-    /// Which way up the recording began, when the script says.
+    /// Which way up the recording is at the first step to run, when the script says.
     pub(super) fn first_orientation(&self) -> Option<Orientation> {
-        (self.script.screen).map(|screen| Orientation::of_size(screen.width, screen.height))
+        let turned = (self.script.steps[..self.part().start].iter().rev()).find_map(|step| {
+            match step.kind {
+                StepKind::Rotate(orientation) => Some(orientation),
+                _ => None,
+            }
+        });
+        turned
+            .or((self.script.screen)
+                .map(|screen| Orientation::of_size(screen.width, screen.height)))
     }
 
     /// The rotation that `target` needs before the first step, if it is the wrong way up.
     pub(super) fn first_rotation(&self, target: &Screen) -> Option<Rotation> {
         (self.first_orientation())
-            .filter(|wanted| *wanted != Orientation::of_size(target.width, target.height))
+            .filter(|wanted| wanted.is_landscape() != (target.width > target.height))
             .map(|wanted| wanted.rotation_on(target))
     }
 }

@@ -15,12 +15,8 @@ const CELL: usize = 8;
 /// higher misses the end of a fade.
 const MOTION_LEVEL: u8 = 10;
 
-/// Two pictures of a screen differ where a cell strays by more than this on average. On the demo
-/// app, another resolution gives up to 3, and one changed digit of large text 18.
-const UNLIKE_LEVEL: usize = 8;
-
-/// The part of a screen's height that comparisons leave out: the status bar, with its clock.
-const STATUS_BAR_SHARE: f32 = 0.05;
+/// The rows of samples that motion is not looked for in: the status bar, with its clock.
+const STATUS_BAR_ROWS: usize = 11;
 
 /// A screen's colours on a coarse grid.
 pub(super) struct Glance {
@@ -46,10 +42,7 @@ impl Glance {
     /// Picks single pixels, which is quick and enough to see motion.
     pub fn of(picture: &Picture) -> Self {
         let (width, height) = grid_size(picture);
-        Self::sample(picture, width as usize, height as usize)
-    }
-
-    fn sample(picture: &Picture, width: usize, height: usize) -> Self {
+        let (width, height) = (width as usize, height as usize);
         let (across, down) = (picture.width() as usize, picture.height() as usize);
         let pixels = picture.as_chunks::<3>().0;
         let columns: Vec<_> = (0..width).map(|x| x * across / width).collect();
@@ -79,7 +72,11 @@ impl Glance {
         if (self.width, self.height) != (earlier.width, earlier.height) {
             return cells.map(|_| true);
         }
-        let rows = self.rows().zip(earlier.rows()).enumerate();
+        let rows = self
+            .rows()
+            .zip(earlier.rows())
+            .enumerate()
+            .skip(STATUS_BAR_ROWS);
         for (y, (row, old)) in rows.filter(|(_, (row, old))| row != old) {
             let runs = row.chunks(CELL * 3).zip(old.chunks(CELL * 3));
             for (marked, (run, old)) in cells.marked[y / CELL * cells.columns..]
@@ -107,48 +104,12 @@ impl Glance {
             marked: vec![false; columns * self.height.div_ceil(CELL)],
         }
     }
-
-    /// How far the sample at `x`, `y` lies outside the colours that `other` has around there.
-    /// An edge that another resolution draws a little to one side thus counts for nothing.
-    fn strays(&self, other: &Self, x: usize, y: usize) -> u8 {
-        let own = self.samples[y * self.width + x];
-        let (mut low, mut high) = ([u8::MAX; 3], [0; 3]);
-        for index in around(x, y, self.width, self.height) {
-            for (channel, &value) in other.samples[index].iter().enumerate() {
-                (low[channel], high[channel]) = (low[channel].min(value), high[channel].max(value));
-            }
-        }
-        (0..3).fold(0, |most, c| {
-            most.max(own[c].abs_diff(own[c].clamp(low[c], high[c])))
-        })
-    }
 }
 
 /// The indices of a place in a grid and of those that touch it.
 fn around(x: usize, y: usize, width: usize, height: usize) -> impl Iterator<Item = usize> {
     let near = |at: usize, size: usize| at.saturating_sub(1)..size.min(at + 2);
     near(y, height).flat_map(move |y| near(x, width).map(move |x| y * width + x))
-}
-
-/// Whether `seen` shows the same as `expected` everywhere below the status bar, at any resolution.
-pub(super) fn looks_like(seen: &Picture, expected: &Picture) -> bool {
-    let (width, height) = grid_size(expected);
-    let [seen, expected] = [seen, expected].map(|picture| {
-        let small = image::imageops::resize(picture, width, height, image::imageops::Triangle);
-        Glance::sample(&small, width as usize, height as usize)
-    });
-    let cells = seen.no_cells();
-    let mut sums = vec![0; cells.marked.len()];
-    for y in (height as f32 * STATUS_BAR_SHARE) as usize..seen.height {
-        for x in 0..seen.width {
-            let level = seen
-                .strays(&expected, x, y)
-                .max(expected.strays(&seen, x, y));
-            sums[y / CELL * cells.columns + x / CELL] += usize::from(level);
-        }
-    }
-    sums.into_iter()
-        .all(|sum| sum <= UNLIKE_LEVEL * CELL * CELL)
 }
 
 impl Cells {
@@ -169,8 +130,11 @@ impl Cells {
 
     /// The part of the screen that they cover, 0 to 1.
     pub fn share(&self) -> f32 {
-        self.marked.iter().filter(|marked| **marked).count() as f32
-            / self.marked.len().max(1) as f32
+        self.count() as f32 / self.marked.len().max(1) as f32
+    }
+
+    pub fn count(&self) -> usize {
+        self.marked.iter().filter(|marked| **marked).count()
     }
 
     pub fn with(&self, other: &Self) -> Self {

@@ -16,21 +16,33 @@
 
 mod check;
 mod clock;
-mod expect;
+mod compare;
+mod dialogs;
+mod frames;
 mod glance;
+mod observer;
 mod pace;
+mod place;
+mod repeat;
 mod result;
 mod run;
-mod settle;
+mod scroll;
+mod secrets;
 mod summary;
+mod watch;
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::device::{Device, DeviceError};
-use crate::script::{FrameError, MissingVariable, Script, Step, Variables};
+use crate::script::{FrameError, MissingVariable, Script, Step, Template, Variables};
+use crate::vision::ModelError;
+use secrets::Secrets;
 
 pub use clock::{Clock, SystemClock};
+pub use observer::{Help, Observer, Stuck};
+pub use repeat::Preparation;
 pub use result::{Note, Outcome, Placement, RunResult, Shot, StepResult, Verdict};
 pub use summary::{Summary, TargetResult, Wanted};
 
@@ -45,8 +57,20 @@ pub struct Options {
     pub launch: bool,
     /// Whether every step keeps its recorded time, instead of waiting for the screen.
     pub recorded_timing: bool,
-    /// The longest wait for the screen to settle, or for a symptom to show.
+    /// Whether to replay by coordinates and recorded times alone, without looking.
+    pub blind: bool,
+    /// The longest wait for a step's widget, or for a symptom to show.
     pub timeout: Duration,
+    /// The indices of the steps to run. Unless they begin at the first, the app is not started.
+    pub steps: Range<usize>,
+    /// The labels of buttons to tap when a dialog comes that the recording does not have.
+    pub dismiss: Vec<String>,
+    /// The packages that steps may touch besides the script's app.
+    pub other_apps: Vec<String>,
+    /// Whether results hold each step's screens.
+    pub keep_screens: bool,
+    /// Whether results hold the target's last hierarchy and the app's log.
+    pub keep_diagnostics: bool,
 }
 
 impl Default for Options {
@@ -56,17 +80,26 @@ impl Default for Options {
             variables: Variables::new(),
             launch: true,
             recorded_timing: false,
+            blind: false,
             timeout: Duration::from_secs(5),
+            steps: 0..usize::MAX,
+            dismiss: Vec::new(),
+            other_apps: Vec::new(),
+            keep_screens: false,
+            keep_diagnostics: false,
         }
     }
 }
 
-/// Why a replay could not run to a verdict.
+/// Why a replay could not begin. One that fails later ends as [`Verdict::Stopped`].
 #[derive(Debug, thiserror::Error)]
 pub enum ReplayError {
     /// The script has no steps.
     #[error("the script has no steps; add some under `steps:`")]
     Empty,
+    /// The part that was asked for holds none of the script's steps, which are this many.
+    #[error("no step lies between --from and --until; the script has {0}")]
+    NoPart(usize),
     /// A step cannot be done. This is found before anything is sent to the target.
     #[error("cannot replay {step}: {cause}")]
     Refused {
@@ -75,14 +108,9 @@ pub enum ReplayError {
         /// Why.
         cause: Fault,
     },
-    /// The target failed after the run had begun.
-    #[error("stopped at {step}: {cause}")]
-    Stopped {
-        /// The step, by number and line.
-        step: String,
-        /// Why.
-        cause: Fault,
-    },
+    /// A script that prepares the target did not reach its end.
+    #[error("the set-up script {0}")]
+    Setup(String),
     /// The target failed outside any step.
     #[error(transparent)]
     Target(#[from] Fault),
@@ -100,6 +128,12 @@ pub enum Fault {
     /// An expected frame cannot be read.
     #[error(transparent)]
     Frame(#[from] FrameError),
+    /// A URL may not be opened.
+    #[error("{0}")]
+    Link(String),
+    /// A screen's text cannot be read.
+    #[error(transparent)]
+    Model(#[from] ModelError),
     /// A stop was asked for.
     #[error("interrupted")]
     Interrupted,
@@ -115,18 +149,28 @@ impl From<DeviceError> for ReplayError {
 pub struct Replay<'a> {
     script: &'a Script,
     options: Options,
+    secrets: Secrets,
+    /// The variables that the caller gave.
+    given: Vec<String>,
 }
 
 impl<'a> Replay<'a> {
     /// Checks what can be checked without a target: the variables and the expected frames.
     pub fn new(script: &'a Script, mut options: Options) -> Result<Self, ReplayError> {
+        let secrets = Secrets::new(&options.variables);
+        let given = options.variables.keys().cloned().collect();
         options.variables = script
             .vars
             .clone()
             .into_iter()
             .chain(options.variables)
             .collect();
-        let replay = Self { script, options };
+        let replay = Self {
+            script,
+            options,
+            secrets,
+            given,
+        };
         replay.check_inputs()?;
         Ok(replay)
     }
@@ -136,19 +180,29 @@ impl<'a> Replay<'a> {
     pub fn run(
         &self,
         device: &mut dyn Device,
-        on_step: impl FnMut(usize),
+        mut on_step: impl FnMut(usize),
     ) -> Result<RunResult, ReplayError> {
-        self.run_with_clock(device, &SystemClock, on_step)
+        self.run_with(device, &SystemClock, &mut on_step)
     }
 
-    /// Like [`Self::run`], with time taken from `clock`.
-    pub fn run_with_clock(
+    /// Like [`Self::run`], with time taken from `clock`, and with `observer` asked for help.
+    pub fn run_with(
         &self,
         device: &mut dyn Device,
         clock: &dyn Clock,
-        mut on_step: impl FnMut(usize),
+        observer: &mut dyn Observer,
     ) -> Result<RunResult, ReplayError> {
-        run::Run::start(self, device, clock)?.complete(&mut on_step)
+        Ok(run::Run::start(self, device, clock)?.complete(observer))
+    }
+
+    /// The indices of the steps to run.
+    fn part(&self) -> Range<usize> {
+        self.options.steps.start..self.options.steps.end.min(self.script.steps.len())
+    }
+
+    fn is_secret(&self, text: &Template) -> bool {
+        text.variables()
+            .any(|name| self.given.iter().any(|given| given == name))
     }
 }
 

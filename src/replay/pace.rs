@@ -40,6 +40,14 @@ impl Pace {
         patience: MIN_PATIENCE,
     };
 
+    /// How long to wait where looking cannot tell.
+    pub fn patience(self) -> Duration {
+        match self {
+            Self::After(gap) => gap.max(MIN_PATIENCE),
+            Self::Settled { patience, .. } => patience,
+        }
+    }
+
     /// The pace of `step` after `previous`. With `as_recorded`, any recorded gap is kept.
     pub fn between(previous: &Step, step: &Step, screen: &Screen, as_recorded: bool) -> Self {
         let gap = recorded_gap(previous, step);
@@ -51,12 +59,21 @@ impl Pace {
                     Some((first, second)) if could_pair(first, second, screen) => {
                         DOUBLE_TAP_TIMEOUT
                     }
+                    // Where a label lies is not known yet.
+                    None if [previous, step].iter().all(|it| is_gesture(it)) => DOUBLE_TAP_TIMEOUT,
                     _ => Duration::ZERO,
                 },
                 patience: gap.unwrap_or_default().max(MIN_PATIENCE),
             },
         }
     }
+}
+
+fn is_gesture(step: &Step) -> bool {
+    matches!(
+        step.kind,
+        StepKind::Touch(_) | StepKind::Press(_) | StepKind::Permission(_)
+    )
 }
 
 fn touch(step: &Step) -> Option<&Touch> {

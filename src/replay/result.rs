@@ -211,6 +211,10 @@ pub enum Note {
     Dismissed(String),
     /// The typed text could not be read back from the screen.
     NotReadBack,
+    /// Its recorded screen is lost, so nothing was compared with it.
+    NoFrame,
+    /// It ran on a screen that differs much from the recorded one.
+    Unlike,
 }
 
 impl fmt::Display for Note {
@@ -228,6 +232,8 @@ impl fmt::Display for Note {
             Self::Scrolled(_) => "scrolled into view",
             Self::Dismissed(label) => return write!(f, "after dismissing a dialog with {label:?}"),
             Self::NotReadBack => "the text could not be read back",
+            Self::NoFrame => "unverified: its recorded screen cannot be read",
+            Self::Unlike => "the screen differs from the recorded one",
         })
     }
 }

@@ -27,7 +27,8 @@ pub use link::parse_link;
 pub(crate) use read::printable;
 pub use read::{MAX_SCRIPT_BYTES, Position, ScriptError};
 pub use step::{
-    Answer, AppAction, Expectation, Key, Orientation, Press, Step, StepKind, WidgetBox,
+    Answer, AppAction, Expectation, HIDE_KEYBOARD, Key, Orientation, Press, Step, StepKind,
+    WidgetBox,
 };
 pub use template::{MissingVariable, Template};
 pub use write::json_schema;
@@ -49,4 +50,17 @@ pub struct Script {
     pub vars: Variables,
     /// What to do, in order.
     pub steps: Vec<Step>,
+}
+
+impl Script {
+    /// The name of each variable that a step uses, once for each use.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        let templates = self.steps.iter().filter_map(|step| match &step.kind {
+            StepKind::Type(text)
+            | StepKind::Open(text)
+            | StepKind::Expect(Expectation::Text(text) | Expectation::NoText(text)) => Some(text),
+            _ => None,
+        });
+        templates.flat_map(Template::variables)
+    }
 }

@@ -11,6 +11,9 @@ use super::{FramePath, Template};
 use crate::geometry::{Rotation, Screen, ScreenPoint};
 use crate::touch::Touch;
 
+/// The label of a `key: back` that only hides the keyboard, and is skipped where none shows.
+pub const HIDE_KEYBOARD: &str = "hide the keyboard";
+
 /// One thing to do or to check, with what the recording showed around it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Step {
@@ -94,6 +97,16 @@ pub enum Press {
 }
 
 impl Press {
+    /// The press that `touch` is, and its spot. `None` for a gesture that moves.
+    pub fn of(touch: &Touch) -> Option<(Self, ScreenPoint)> {
+        match *touch {
+            Touch::Tap { at, hold } => Some((Self::Tap(hold), at)),
+            Touch::DoubleTap { at } => Some((Self::DoubleTap, at)),
+            Touch::LongPress { at, hold } => Some((Self::LongPress(hold), at)),
+            _ => None,
+        }
+    }
+
     /// This press on the spot `at`.
     pub fn at(self, at: ScreenPoint) -> Touch {
         match self {

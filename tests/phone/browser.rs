@@ -1,4 +1,4 @@
-//! Chromium as the stand-in's app: it gets the touches, and gives the pixels.
+//! Chromium as the stand-in's app: it gets the touches, keys and rotation, and gives the pixels.
 
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Write};
@@ -18,6 +18,7 @@ pub struct Browser {
     session: Option<Value>,
     last_id: u64,
     unanswered: HashSet<u64>,
+    url: String,
     size: [u32; 2],
     /// One moment on both clocks.
     epoch: (Instant, f64),
@@ -46,28 +47,81 @@ impl Browser {
             session: None,
             last_id: 0,
             unanswered: HashSet::new(),
-            size,
+            url: url.into(),
+            size: [0; 2],
             epoch: (Instant::now(), since_1970.as_secs_f64()),
             _profile: profile,
         };
         let mut target = browser.call("Target.createTarget", json!({"url": "about:blank"}));
         target["flatten"] = true.into();
         browser.session = Some(browser.call("Target.attachToTarget", target)["sessionId"].take());
-        let [width, height] = size.map(|pixels| (pixels as f32 / scale).ceil() as u32);
-        let metrics =
-            json!({"width": width, "height": height, "deviceScaleFactor": scale, "mobile": true});
-        browser.call("Emulation.setDeviceMetricsOverride", metrics);
+        browser.resize(size, scale);
         browser.call(
             "Emulation.setTouchEmulationEnabled",
             json!({"enabled": true, "maxTouchPoints": 10}),
         );
-        browser.call("Page.navigate", json!({"url": url}));
-        let loaded = json!({"expression": "location.protocol + document.readyState"});
-        eventually("the page has loaded", || {
-            browser.call("Runtime.evaluate", loaded.clone())["result"]["value"] == "http:complete"
-        });
-        browser.pixels();
+        browser.restart();
         browser
+    }
+
+    /// Loads the page afresh.
+    pub fn restart(&mut self) {
+        for (url, protocol) in [
+            ("about:blank".to_owned(), "about:"),
+            (self.url.clone(), "http:"),
+        ] {
+            self.call("Page.navigate", json!({"url": url}));
+            let loaded = json!({"expression": "location.protocol + document.readyState"});
+            eventually("the page has loaded", || {
+                self.call("Runtime.evaluate", loaded.clone())["result"]["value"]
+                    == format!("{protocol}complete")
+            });
+        }
+        self.call("Page.resetNavigationHistory", json!({}));
+        self.pixels();
+    }
+
+    /// Follows the display when it turns.
+    pub fn resize(&mut self, size: [u32; 2], scale: f32) {
+        if std::mem::replace(&mut self.size, size) == size {
+            return;
+        }
+        let [width, height] = size.map(|pixels| (pixels as f32 / scale).ceil() as u32);
+        let (way, angle) = if width > height {
+            ("landscapePrimary", 90)
+        } else {
+            ("portraitPrimary", 0)
+        };
+        let metrics = json!({
+            "width": width, "height": height, "deviceScaleFactor": scale, "mobile": true,
+            "screenOrientation": {"type": way, "angle": angle},
+        });
+        self.call("Emulation.setDeviceMetricsOverride", metrics);
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        for letter in text.chars().map(String::from) {
+            self.stroke(&letter, 0, &letter);
+        }
+    }
+
+    /// Presses the key with Android's `code`, if it is one that reaches a page.
+    pub fn press(&mut self, code: u32) {
+        match code {
+            4 => drop(self.call("Runtime.evaluate", json!({"expression": "history.back()"}))),
+            61 => self.stroke("Tab", 9, ""),
+            66 => self.stroke("Enter", 13, "\r"),
+            67 => self.stroke("Backspace", 8, ""),
+            _ => {}
+        }
+    }
+
+    fn stroke(&mut self, key: &str, code: u32, text: &str) {
+        for (kind, text) in [("keyDown", text), ("keyUp", "")] {
+            let event =
+                json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text});
+            self.call("Input.dispatchKeyEvent", event);
+        }
     }
 
     /// Does not wait for the answer, which would hold a fling up.

@@ -7,7 +7,7 @@ use super::shell::Shell;
 use super::{Lock, State, dumps, input, kernel, recorder, scrcpy, uinput};
 
 /// The one app that is installed.
-const APP: &str = "com.example.shop";
+pub const APP: &str = "com.example.shop";
 const ACTIVITY: &str = "com.example.shop/.Main$Alias";
 
 pub fn run(shell: &mut Shell, words: &[&str]) -> u8 {
@@ -80,6 +80,16 @@ pub fn run(shell: &mut Shell, words: &[&str]) -> u8 {
         ["getevent", "-t"] => recorder::getevent(shell),
         _ => {
             let answer = answer(&mut handset.state(), words);
+            let (size, scale) = {
+                let state = handset.state();
+                (state.logical(), state.scale())
+            };
+            handset.on_page(|page| {
+                page.resize(size, scale);
+                if matches!(words, ["am", "start", "-W", "-S", .., ACTIVITY]) {
+                    page.restart();
+                }
+            });
             match answer {
                 Some(Ok(text)) if text.is_empty() => 0,
                 Some(Ok(text)) => shell.say(&text),
@@ -132,10 +142,54 @@ fn answer(state: &mut State, words: &[&str]) -> Option<Result<String, String>> {
             text = format!("priority=0 preferredOrder=0 match=0x108000 isDefault=true\n{ACTIVITY}");
         }
         ["cmd", "package", "resolve-activity", ..] => text = "No activity found".into(),
-        ["am", "start", "-W", "-S", "-n", activity] => {
+        ["am", "force-stop", APP] | ["pm", "clear", APP] => {
+            state.app_events.push(words[1].into());
+            text = if words[0] == "pm" { "Success" } else { "" }.into();
+        }
+        ["pm", "clear", _] => return Some(Err("Failed".into())),
+        ["pm", "install", .., apk] if state.files.get(apk)?.starts_with(b"PK") => {
+            state.app_events.push("install".into());
+            text = "Success".into();
+        }
+        ["pm", "install", ..] => return Some(Err("Failure [INSTALL_PARSE_FAILED_NOT_APK]".into())),
+        [
+            "am",
+            "broadcast",
+            "-a",
+            "android.intent.action.MEDIA_SCANNER_SCAN_FILE",
+            "-d",
+            url,
+        ] => {
+            state.app_events.push(format!("scan {url}"));
+        }
+        ["am", "start", "-W", .., "-d", url, "-p", APP] if url.starts_with("shop:") => {
+            state.app_events.push(format!("open {url}"));
+        }
+        ["am", "start", "-W", .., "-d", url, "-p", _] => {
+            text = format!("Error: Activity not started, unable to resolve Intent {{ dat={url} }}");
+        }
+        ["am", "start", "-W", "-n", activity, "-a", _] => {
+            state.app_events.push(format!("start {activity}"))
+        }
+        [
+            "am",
+            "start",
+            "-W",
+            "-a",
+            "android.intent.action.MAIN",
+            ..,
+            ACTIVITY,
+        ] => {
+            state.app_events.push("resume".into());
+            state.front = APP.into();
+        }
+        ["pidof", APP] => text = "4321".into(),
+        ["logcat", .., "--pid=4321"] => text = format!("I shop: the field holds {}", state.text),
+        ["am", "start", "-W", "-S", .., "-n", activity] => {
             text = format!("Starting: Intent {{ cmp={activity} }}\n");
             if activity == ACTIVITY {
                 state.started.push(activity.into());
+                state.app_events.push("launch".into());
                 text += "Status: ok\nLaunchState: COLD\nComplete";
             } else {
                 text +=
@@ -181,7 +235,7 @@ fn answer(state: &mut State, words: &[&str]) -> Option<Result<String, String>> {
                 .replace('<', "&lt;")
                 .replace('"', "&quot;");
             let xml = format!(
-                r#"<?xml version='1.0' ?><hierarchy rotation="0"><node index="0" text="{field}" content-desc="Cart" /></hierarchy>"#
+                r#"<?xml version='1.0' ?><hierarchy rotation="0"><node index="0" text="{field}" content-desc="Cart" bounds="[0,0][90,40]" /></hierarchy>"#
             );
             state.files.insert(path.into(), xml.into());
             text = format!("UI hierchary dumped to: {path}");

@@ -38,7 +38,16 @@ pub fn dumpsys(state: &State, service: &[&str]) -> Option<String> {
             // A banking app in the background hides nothing.
             window(0, state.secure, true) + &window(1, true, false)
         }
-        ["window"] => format!("  mRotation={} mAltOrientation=false", state.rotation()),
+        ["window"] => format!(
+            "  mRotation={} mAltOrientation=false\n  mCurrentFocus=Window{{d4bda8f u0 {1}/{1}.Main}}",
+            state.rotation(),
+            state.front
+        ),
+        ["input_method"] => format!("  mShowRequested=false mInputShown={}", state.keyboard),
+        ["shortcut"] => "  ShortcutInfo {id=cart, flags=0x1a4 [ImManIc-rStr]\n    packageName=com.example.shop\n    \
+            shortLabel=Open cart, resId=0[null]\n    \
+            intents=[Intent { act=android.intent.action.VIEW cmp=com.example.shop/.Cart }/null]"
+            .into(),
         _ => return None,
     })
 }

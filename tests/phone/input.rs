@@ -80,16 +80,21 @@ pub fn run(shell: &mut Shell, arguments: &[&str]) -> u8 {
             sleep(Duration::from_millis(10));
         }
         ["keyevent", code] => {
-            let mut state = handset.state();
-            match code.parse().unwrap() {
+            let code = code.parse().unwrap();
+            match code {
                 0 => {}
-                WAKEUP => state.awake = true,
-                66 => state.text.push('\n'),
-                code => state.keys.push(code),
+                WAKEUP => handset.state().awake = true,
+                66 => handset.state().text.push('\n'),
+                code => handset.state().keys.push(code),
             }
+            handset.on_page(|page| page.press(code));
         }
         // Further arguments are ignored, so a space that was not quoted loses the rest.
-        ["text", text, ..] if text.is_ascii() => handset.state().text += &text.replace("%s", " "),
+        ["text", text, ..] if text.is_ascii() => {
+            let text = text.replace("%s", " ");
+            handset.state().text += &text;
+            handset.on_page(|page| page.type_text(&text));
+        }
         ["text", ..] => {
             return shell.fail(
                 255,

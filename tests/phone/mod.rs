@@ -48,6 +48,13 @@ impl Handset {
             .unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 
+    /// Does `work` on the page that is the app, if there is one.
+    fn on_page(&self, work: impl FnOnce(&mut browser::Browser)) {
+        if let Some(browser) = &mut *self.browser.lock().unwrap() {
+            work(browser);
+        }
+    }
+
     /// Hands a touch to the app in front.
     fn deliver(&self, touch: Touch) {
         let mut state = self.state();
@@ -57,9 +64,7 @@ impl Handset {
             state.scale(),
         );
         drop(state);
-        if let Some(browser) = &mut *self.browser.lock().unwrap() {
-            browser.touch(touch, scale);
-        }
+        self.on_page(|page| page.touch(touch, scale));
         if pulled {
             self.pull_cable();
         }

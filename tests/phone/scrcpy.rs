@@ -100,8 +100,11 @@ fn control(shell: &Shell, mut inlet: Inlet, outlet: &Outlet, display: u32) -> io
                 let text = io::read_to_string(inlet.by_ref().take(length as u64))?;
                 let mut state = handset.state();
                 state.text += if paste { &text } else { "" };
-                state.clipboard = Some(text);
+                state.clipboard = Some(text.clone());
                 drop(state);
+                if paste {
+                    handset.on_page(|page| page.type_text(&text));
+                }
                 if sequence != 0 {
                     outlet.send(&[&[1], &sequence.to_be_bytes()]);
                 }

@@ -69,6 +69,9 @@ pub struct State {
     /// Whether the app in front is upright whatever the lock says.
     pub fixed_orientation: bool,
     pub colour: [u8; 3],
+    /// The package in front.
+    pub front: String,
+    pub keyboard: bool,
 
     /// By `namespace name`.
     pub settings: BTreeMap<String, String>,
@@ -85,6 +88,8 @@ pub struct State {
     /// The focused field.
     pub text: String,
     pub started: Vec<String>,
+    /// What was done to the app, in order.
+    pub app_events: Vec<String>,
     /// For each `screenrecord`: its arguments, and whether Show taps was on.
     pub recordings: Vec<(String, bool)>,
     pub recorders_running: usize,
@@ -153,6 +158,9 @@ impl State {
             keys: Vec::new(),
             text: String::new(),
             started: Vec::new(),
+            app_events: Vec::new(),
+            front: super::commands::APP.into(),
+            keyboard: false,
             recordings: Vec::new(),
             recorders_running: 0,
             capture_time: Duration::ZERO,

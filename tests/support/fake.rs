@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use reenact::device::{Action, Capture, Description, Device, DeviceError, Key};
+use reenact::device::{Action, Capture, Crash, Description, Device, DeviceError, Key};
 use reenact::geometry::{Rotation, Screen};
 use reenact::picture::Picture;
 use reenact::replay::Clock;
@@ -118,7 +118,11 @@ impl Device for FakePhone<'_> {
         let pixels = vec![shade; (screen.width * screen.height * 3) as usize];
         let mut picture = Picture::from_raw(screen.width, screen.height, pixels).unwrap();
         let side = (self.moving)(at) as usize;
-        for row in picture.chunks_mut(screen.width as usize * 3).take(side) {
+        for row in picture
+            .chunks_mut(screen.width as usize * 3)
+            .skip(24)
+            .take(side)
+        {
             row[..side * 3].fill((self.clock.passed.get().as_millis() / 3) as u8);
         }
         Ok(Capture {
@@ -138,8 +142,11 @@ impl Device for FakePhone<'_> {
         Ok(())
     }
 
-    fn crashes(&mut self, _: Option<&str>) -> Result<Option<Vec<String>>, DeviceError> {
-        let crash = (self.crashed)(self.moment()).then(|| "boom\x1b[2J".to_owned());
+    fn crashes(&mut self, _: Option<&str>) -> Result<Option<Vec<Crash>>, DeviceError> {
+        let crash = (self.crashed)(self.moment()).then(|| Crash {
+            summary: "boom\x1b[2J".into(),
+            trace: "at secret".into(),
+        });
         Ok(Some(crash.into_iter().collect()))
     }
 

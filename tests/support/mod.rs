@@ -4,6 +4,7 @@
 
 pub mod chromedriver;
 pub mod fake;
+pub mod grocer;
 pub mod http;
 pub mod site;
 

@@ -136,6 +136,20 @@ impl Connection {
         Process::start(&self.link, command)
     }
 
+    /// Writes a file on the device. The inner error is the device's complaint.
+    pub(super) fn write_file(
+        &self,
+        path: &str,
+        bytes: &[u8],
+    ) -> Result<Result<(), String>, DeviceError> {
+        let mut writer = self.start(&format!("cat >{}", words([path])?))?;
+        writer.write(bytes)?;
+        Ok(match writer.finish()? {
+            0 => Ok(()),
+            _ => Err(complaint(&writer.text()).to_owned()),
+        })
+    }
+
     /// Starts `command` beside the shell, on a terminal, and returns it with its process id.
     pub(crate) fn start_on_terminal(&self, command: &str) -> Result<(Process, u32), DeviceError> {
         let command = format!("echo $$; exec {command}");

@@ -1,98 +1,161 @@
-//! The device's log → one line for each Java crash, native crash and ANR.
+//! The device's log → each Java crash, native crash, ANR and death of a foreground process.
 
 use std::collections::HashSet;
 
+use super::apps::package;
 use super::between;
 use super::connection::Connection;
-use crate::device::DeviceError;
+use crate::device::{Crash, DeviceError};
 
 /// ANRs are not in the crash buffer. The event log has them sooner than the system log does.
-const READ_LOG: &str =
-    "logcat -d -v threadtime -b crash -b events -s AndroidRuntime:E DEBUG:F am_anr:I";
+const READ_LOG: &str = "logcat -d -v threadtime -b crash -b events \
+    -s AndroidRuntime:E DEBUG:F am_anr:I am_proc_died:I am_kill:I";
 
-#[derive(Debug, PartialEq)]
-struct Crash {
-    /// The log line that names the process; its time and process id make it unique.
-    entry: String,
+/// The `OomAdj` of a process that the user is looking at. Android may end any other at will.
+const FOREGROUND: &str = "0";
+
+/// One line of the log.
+struct Entry<'a> {
+    /// All of it. Its time and its writer make it unique.
+    line: &'a str,
+    /// The id of the process that wrote it.
+    writer: &'a str,
+    tag: &'a str,
+    message: &'a str,
+}
+
+impl<'a> Entry<'a> {
+    fn read(line: &'a str) -> Option<Self> {
+        let (head, message) = line.split_once(": ")?;
+        Some(Self {
+            line,
+            writer: head.split_whitespace().nth(2)?,
+            tag: head.split_whitespace().next_back()?,
+            message,
+        })
+    }
+
+    /// An event's process id and name, and its last two fields.
+    fn event(&self) -> Option<[&'a str; 4]> {
+        let fields = self.message.strip_prefix('[')?.strip_suffix(']')?;
+        fields
+            .splitn(5, ',')
+            .skip(1)
+            .collect::<Vec<_>>()
+            .try_into()
+            .ok()
+    }
+}
+
+struct Logged {
+    /// The log line that names the process.
+    line: String,
     process: String,
-    summary: String,
+    crash: Crash,
 }
 
 /// Tells new crashes from those that the log held at the start, without clearing it.
 pub(super) struct CrashLog {
-    earlier: HashSet<String>,
+    seen: HashSet<String>,
+    /// Kept here, as the device's buffers drop their oldest lines.
+    new: Vec<Logged>,
 }
 
 impl CrashLog {
     pub(super) fn open(connection: &mut Connection) -> Result<Self, DeviceError> {
-        let crashes = parse(&connection.ask(READ_LOG)?);
-        let earlier = crashes.into_iter().map(|crash| crash.entry).collect();
-        Ok(Self { earlier })
+        let earlier = parse(&connection.ask(READ_LOG)?);
+        Ok(Self {
+            seen: earlier.into_iter().map(|logged| logged.line).collect(),
+            new: Vec::new(),
+        })
     }
 
     /// The new crashes of `app`, in any of its processes, or of any app.
     /// `None` when the log cannot be read.
     pub(super) fn since_open(
-        &self,
+        &mut self,
         connection: &mut Connection,
         app: Option<&str>,
-    ) -> Result<Option<Vec<String>>, DeviceError> {
+    ) -> Result<Option<Vec<Crash>>, DeviceError> {
         let log = connection.run(READ_LOG)?;
-        fn package(name: &str) -> Option<&str> {
-            name.split(['/', ':']).next()
+        for logged in parse(&log.text()) {
+            if self.seen.insert(logged.line.clone()) {
+                self.new.push(logged);
+            } else if let Some(known) = self.new.iter_mut().find(|it| it.line == logged.line) {
+                // Its trace may have been half written at the last reading.
+                *known = logged;
+            }
         }
-        let crashes = parse(&log.text())
-            .into_iter()
-            .filter(|crash| !self.earlier.contains(&crash.entry))
-            .filter(|crash| app.is_none_or(|app| package(app) == package(&crash.process)))
-            .map(|crash| format!("{} {}", crash.process, crash.summary));
+        let crashes = (self.new.iter())
+            .filter(|logged| app.is_none_or(|app| package(app) == package(&logged.process)))
+            .map(|logged| logged.crash.clone());
         Ok(log.succeeded.then(|| crashes.collect()))
     }
 }
 
-fn parse(log: &str) -> Vec<Crash> {
-    let lines: Vec<&str> = log.lines().collect();
-    let crash_at = |index: usize| {
-        let entry = lines[index];
-        let (head, message) = entry.split_once(": ")?;
+fn parse(log: &str) -> Vec<Logged> {
+    let entries: Vec<Entry> = log.lines().filter_map(Entry::read).collect();
+    // The processes whose death is accounted for: by a crash, or by Android's own decision.
+    let mut explained: HashSet<&str> = (entries.iter())
+        .filter(|entry| entry.tag == "am_kill")
+        .filter_map(|entry| Some(entry.event()?[0]))
+        .collect();
+    let mut crashes = Vec::new();
+    for (index, entry) in entries.iter().enumerate() {
         // Crashes in two processes can interleave, so a report's lines are found by process id.
-        let writer = |line: &str| line.split_whitespace().nth(2).map(str::to_owned);
-        let mut later = lines[index + 1..]
-            .iter()
-            .filter(|line| writer(line) == writer(entry))
-            .filter_map(|line| Some(line.split_once(": ")?.1));
-        let (process, summary) = match head.split_whitespace().next_back()? {
-            "AndroidRuntime" => {
-                let process = message.strip_prefix("Process: ")?.split(',').next()?;
-                (
-                    process,
-                    format!("crashed: {}", later.next().unwrap_or("no exception logged")),
-                )
-            }
-            "DEBUG" => {
-                let process = between(message, ">>> ", " <<<")?;
-                let signal = later.find(|line| line.starts_with("signal "));
-                (
-                    process,
-                    format!("crashed: {}", signal.unwrap_or("no signal logged")),
-                )
-            }
-            "am_anr" => {
-                let fields = message.strip_prefix('[')?.strip_suffix(']')?;
-                let [_user, _id, process, _flags, reason] =
-                    fields.splitn(5, ',').collect::<Vec<_>>()[..]
-                else {
-                    return None;
-                };
-                (process, format!("is not responding (ANR): {reason}"))
-            }
-            _ => return None,
+        let report = || -> Vec<&str> {
+            (entries[index + 1..].iter())
+                .filter(|later| (later.writer, later.tag) == (entry.writer, entry.tag))
+                .map(|later| later.message)
+                .take_while(|line| {
+                    !line.starts_with("FATAL EXCEPTION") && !line.starts_with("*** ")
+                })
+                .collect()
         };
-        Some(Crash {
-            entry: entry.into(),
+        let (id, process, summary, trace) = match (entry.tag, entry.event()) {
+            ("AndroidRuntime", _) if let Some(named) = entry.message.strip_prefix("Process: ") => {
+                let (trace, process) = (report(), named.split(',').next().unwrap_or(named));
+                let exception = trace.first().unwrap_or(&"no exception logged");
+                (
+                    entry.writer,
+                    process,
+                    format!("crashed: {exception}"),
+                    trace,
+                )
+            }
+            ("DEBUG", _) if let Some(process) = between(entry.message, ">>> ", " <<<") => {
+                let (trace, id) = (report(), between(entry.message, "pid: ", ","));
+                let signal = trace.iter().find(|line| line.starts_with("signal "));
+                let summary = format!("crashed: {}", signal.unwrap_or(&"no signal logged"));
+                (id.unwrap_or_default(), process, summary, trace)
+            }
+            ("am_anr", Some([id, process, _flags, reason])) => (
+                id,
+                process,
+                format!("is not responding (ANR): {reason}"),
+                Vec::new(),
+            ),
+            ("am_proc_died", Some([id, process, FOREGROUND, _state]))
+                if !explained.contains(id) && !process.contains(':') =>
+            {
+                (
+                    id,
+                    process,
+                    "died in the foreground, with no exception".to_owned(),
+                    Vec::new(),
+                )
+            }
+            _ => continue,
+        };
+        explained.insert(id);
+        crashes.push(Logged {
+            line: entry.line.into(),
             process: process.into(),
-            summary,
-        })
-    };
-    (0..lines.len()).filter_map(crash_at).collect()
+            crash: Crash {
+                summary: format!("{process} {summary}"),
+                trace: trace.join("\n"),
+            },
+        });
+    }
+    crashes
 }

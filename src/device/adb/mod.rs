@@ -2,12 +2,12 @@
 //!
 //! [`Phone`] is the [`Device`](super::Device). `docs/android.md` describes the routes that touches take.
 
+mod apps;
 mod capture;
 mod connection;
 mod crashes;
 mod display;
 mod evdev;
-mod hierarchy;
 mod input;
 mod keyboard;
 mod listing;
@@ -23,6 +23,7 @@ mod window;
 
 use std::path::PathBuf;
 
+pub(crate) use apps::launch;
 pub(crate) use connection::{Connection, SCRATCH_FOLDER, Undo, words};
 pub(crate) use display::Viewport;
 pub use listing::Listed;
@@ -33,7 +34,7 @@ pub use scrcpy::find_scrcpy_server;
 pub use self_test::{Finding, Health, self_test};
 pub use server::list_devices;
 pub(crate) use touchscreen::Touchscreen;
-pub(crate) use window::{launch, wake};
+pub(crate) use window::wake;
 
 /// Which phone to open, and how. Build it with `..Options::default()`.
 #[derive(Debug, Clone, Default)]
@@ -56,7 +57,7 @@ pub(crate) fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a 
 }
 
 /// Every whole number in `text`, in order.
-fn numbers(text: &str) -> Vec<i32> {
+pub(super) fn numbers(text: &str) -> Vec<i32> {
     text.split(|c: char| !c.is_ascii_digit() && c != '-')
         .filter_map(|word| word.parse().ok())
         .collect()

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::time::{Duration, Instant};
 
-use super::connection::{Connection, Undo};
+use super::connection::{Connection, Undo, words};
 use super::crashes::CrashLog;
 use super::display::Viewport;
 use super::evdev::Evdev;
@@ -12,10 +12,11 @@ use super::keyboard;
 use super::route::{Injector, Route, Surface, unusable};
 use super::scrcpy::{MAX_PASTE_BYTES, Scrcpy};
 use super::uinput::Uinput;
-use super::{Options, capture, hierarchy, window};
-use crate::device::{Action, Capture, Description, Device, DeviceError};
+use super::{Options, apps, capture, window};
+use crate::device::{Action, Capture, Crash, Description, Device, DeviceError, hierarchy};
 use crate::geometry::{BASE_DENSITY, Screen};
 use crate::picture::Picture;
+use crate::vision::Node;
 
 /// The long-press timeout when the setting is unset: the longer of Android's two defaults.
 const DEFAULT_LONG_PRESS: Duration = Duration::from_millis(500);
@@ -23,6 +24,9 @@ const DEFAULT_LONG_PRESS: Duration = Duration::from_millis(500);
 /// How long the reason for a black screen is trusted. Asking costs two dumps, and dark themes
 /// would pay that on every look.
 const BLACK_REASON_LIFE: Duration = Duration::from_millis(500);
+
+/// The most lines of an app's log to fetch.
+const LOG_LINES: usize = 2000;
 
 /// An Android device. Dropping it lifts every finger and puts back the rotation lock and clipboard.
 pub struct Phone {
@@ -86,6 +90,15 @@ impl Phone {
         })
     }
 
+    fn known_screen(&self) -> Screen {
+        Screen {
+            width: self.viewport.size[0],
+            height: self.viewport.size[1],
+            density: self.density,
+            rotation: self.viewport.rotation,
+        }
+    }
+
     fn check_text(&self, text: &str) -> Result<(), String> {
         let Some(character) = keyboard::untypable(text) else {
             return Ok(());
@@ -107,6 +120,7 @@ impl Phone {
 
     fn send(&mut self, action: &Action) -> Result<(), DeviceError> {
         let connection = self.connection.get_mut();
+        let display = &self.viewport.option("--display");
         match action {
             Action::Touch(plan) => {
                 let surface = Surface {
@@ -127,9 +141,16 @@ impl Phone {
                 }
                 self.viewport.turn(connection, *rotation)
             }
-            Action::Launch(app) => {
-                window::launch(connection, &self.viewport.option("--display"), app)
+            Action::Launch(app) => apps::launch(connection, display, app),
+            Action::Resume(app) => apps::resume(connection, display, app),
+            Action::Close(app) => apps::close(connection, app),
+            Action::Reset(app) => apps::reset(connection, app),
+            Action::Shortcut { app, label } => {
+                apps::start_shortcut(connection, display, app, label)
             }
+            Action::Open { app, url } => apps::open_link(connection, display, app, url.as_str()),
+            Action::Install(apk) => apps::install(connection, apk),
+            Action::Push(file) => apps::push(connection, file),
         }
     }
 
@@ -166,12 +187,7 @@ impl Device for Phone {
             self.density = now.density(connection)?;
         }
         self.viewport = now;
-        Ok(Screen {
-            width: self.viewport.size[0],
-            height: self.viewport.size[1],
-            density: self.density,
-            rotation: self.viewport.rotation,
-        })
+        Ok(self.known_screen())
     }
 
     fn check(&self, action: &Action) -> Result<(), DeviceError> {
@@ -181,8 +197,13 @@ impl Device for Phone {
                 Some(format!("cannot send keys or text: {PERMISSION_ADVICE}"))
             }
             Action::Text(text) => self.check_text(text).err(),
-            Action::Launch(app) => return window::check_app_name(app),
-            Action::Key(_) | Action::Rotate(_) => None,
+            Action::Launch(app)
+            | Action::Resume(app)
+            | Action::Close(app)
+            | Action::Reset(app)
+            | Action::Shortcut { app, .. }
+            | Action::Open { app, .. } => return apps::check_app_name(app),
+            Action::Key(_) | Action::Rotate(_) | Action::Install(_) | Action::Push(_) => None,
         };
         refusal.map_or(Ok(()), |reason| Err(DeviceError::Unsupported(reason)))
     }
@@ -210,15 +231,46 @@ impl Device for Phone {
         }
     }
 
-    fn crashes(&mut self, app: Option<&str>) -> Result<Option<Vec<String>>, DeviceError> {
+    fn crashes(&mut self, app: Option<&str>) -> Result<Option<Vec<Crash>>, DeviceError> {
         self.crash_log.since_open(self.connection.get_mut(), app)
     }
 
-    fn text(&mut self) -> Result<Option<String>, DeviceError> {
+    fn front_app(&mut self) -> Result<Option<String>, DeviceError> {
         match self.viewport.id {
-            0 => hierarchy::screen_text(self.connection.get_mut()),
+            0 => window::front_package(self.connection.get_mut()),
+            // The focus may be another display's.
             _ => Ok(None),
         }
+    }
+
+    fn shows_keyboard(&mut self) -> Result<Option<bool>, DeviceError> {
+        window::shows_keyboard(self.connection.get_mut())
+    }
+
+    fn hierarchy(&mut self) -> Result<Option<Vec<Node>>, DeviceError> {
+        if self.viewport.id != 0 {
+            return Ok(None);
+        }
+        let screen = self.known_screen();
+        let xml = window::dump_hierarchy(self.connection.get_mut())?;
+        Ok(xml.map(|xml| hierarchy::parse(&xml, &screen)))
+    }
+
+    /// Only the running process's lines: the rest of a phone's log is its owner's business.
+    fn log(&mut self, app: &str) -> Result<Option<String>, DeviceError> {
+        let connection = self.connection.get_mut();
+        let found = connection.ask(&words(["pidof", apps::package(app)])?)?;
+        let Some(id) = super::numbers(&found).first().copied() else {
+            return Ok(None);
+        };
+        let log = connection.run(&format!(
+            "logcat -d -v threadtime -t {LOG_LINES} --pid={id}"
+        ))?;
+        Ok(log.succeeded.then(|| log.text()))
+    }
+
+    fn text(&mut self) -> Result<Option<String>, DeviceError> {
+        Ok(self.hierarchy()?.as_deref().map(hierarchy::text_of))
     }
 }
 

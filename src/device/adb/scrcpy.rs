@@ -82,10 +82,7 @@ impl Scrcpy {
         let copy = format!("{SCRATCH_FOLDER}/reenact-{id}.jar");
         // Once it runs, the server no longer needs its file.
         let _remove = Undo::arm(connection, &format!("rm -f {copy}"))?;
-        let mut push = connection.start(&format!("cat >{copy}"))?;
-        push.write(&jar)?;
-        if push.finish()? != 0 {
-            let reason = complaint(&push.text()).to_owned();
+        if let Err(reason) = connection.write_file(&copy, &jar)? {
             return Err(unusable(format!(
                 "cannot copy its server to the device ({reason})"
             )));

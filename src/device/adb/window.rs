@@ -1,10 +1,10 @@
-//! What is in front on the device: waking and unlocking it, secure windows, and starting apps.
+//! What is in front on the device: waking and unlocking it, secure windows, the focus and the hierarchy.
 
 use std::time::Duration;
 
-use super::connection::{Connection, words};
+use super::between;
+use super::connection::{Connection, SCRATCH_FOLDER};
 use super::keyboard::KEYCODE_WAKEUP;
-use super::{between, complaint};
 use crate::device::DeviceError;
 
 /// How long the screen gets to wake, and then a lock screen without a code to go.
@@ -68,61 +68,27 @@ fn is_showing_and_secure(window: &str) -> bool {
     window.contains("mHasSurface=true") && flags.any(secure)
 }
 
-/// Refuses what is neither a package nor `package/activity`.
-pub(super) fn check_app_name(app: &str) -> Result<(), DeviceError> {
-    let is_name = |name: &str| {
-        !name.is_empty()
-            && name
-                .chars()
-                .all(|c| c.is_alphanumeric() || "._$".contains(c))
-    };
-    if app.splitn(2, '/').all(is_name) {
-        return Ok(());
-    }
-    Err(DeviceError::Unsupported(format!(
-        "{app:?} is not an Android app; give a package such as com.example.notes, or package/activity"
-    )))
+/// The package of the focused window. `None` for a window with no app's name, such as a popup.
+pub(super) fn front_package(connection: &mut Connection) -> Result<Option<String>, DeviceError> {
+    let windows = connection.ask("dumpsys window")?;
+    let title = between(&windows, "mCurrentFocus=Window{", "}")
+        .and_then(|focus| focus.split(' ').next_back()?.split_once('/'));
+    Ok(title.map(|(package, _activity)| package.to_owned()))
 }
 
-/// Stops `app` and starts it again, returning once it has drawn.
-/// `display` is empty, or the option of `am start` that names a display.
-pub(crate) fn launch(
-    connection: &mut Connection,
-    display: &str,
-    app: &str,
-) -> Result<(), DeviceError> {
-    check_app_name(app)?;
-    let activity = if app.contains('/') {
-        app.to_owned()
-    } else {
-        let found = connection.ask(&format!(
-            "cmd package resolve-activity --brief -a android.intent.action.MAIN \
-             -c android.intent.category.LAUNCHER {}",
-            words([app])?
-        ))?;
-        let activity = found
-            .lines()
-            .map(str::trim)
-            .find(|line| line.starts_with(&format!("{app}/")));
-        activity.map(str::to_owned).ok_or_else(|| {
-            DeviceError::NotSent(format!(
-                "{app} is not installed on {}, or has no single launcher icon; install it, or give package/activity",
-                connection.serial()
-            ))
-        })?
-    };
-    let reply = connection.run(&format!(
-        "am start -W -S{display} -n {}",
-        words([&*activity])?
+pub(super) fn shows_keyboard(connection: &mut Connection) -> Result<Option<bool>, DeviceError> {
+    let dump = connection.ask("dumpsys input_method")?;
+    Ok((dump.contains("mInputShown=")).then(|| dump.contains("mInputShown=true")))
+}
+
+/// The hierarchy's XML. `None` when the screen never comes to rest, so that there is no dump.
+pub(super) fn dump_hierarchy(connection: &mut Connection) -> Result<Option<String>, DeviceError> {
+    // A failed dump exits normally and leaves an old file alone, so each has its own name.
+    let file = format!("{SCRATCH_FOLDER}/reenact-{:08x}.xml", fastrand::u32(..));
+    let dump = connection.ask(&format!(
+        "uiautomator dump {file}; cat {file}; rm -f {file}"
     ))?;
-    let output = reply.text();
-    if !reply.succeeded || output.lines().any(|line| line.starts_with("Error")) {
-        return Err(DeviceError::NotSent(format!(
-            "cannot start {activity} ({}); check the script's app",
-            complaint(&output)
-        )));
-    }
-    Ok(())
+    Ok(dump.contains("</hierarchy>").then_some(dump))
 }
 
 #[cfg(test)]

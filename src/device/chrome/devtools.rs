@@ -1,6 +1,6 @@
 //! The DevTools protocol, spoken to the one tab of a browser that we started.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::io::{BufRead, BufReader, Write};
 use std::process::ChildStdin;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::process::{Process, find_browser};
-use crate::device::DeviceError;
+use crate::device::{Crash, DeviceError};
 use crate::interrupt;
 
 /// How long an answer may take. Long, as starting up or loading a page counts too.
@@ -24,6 +24,9 @@ const ASK_AGAIN_AFTER: Duration = Duration::from_secs(3);
 /// How often a question is put again when Chromium refuses it, as it does between two pages.
 const MAX_REFUSALS: usize = 20;
 
+/// The most lines of the console that are kept.
+const CONSOLE_LINES: usize = 2000;
+
 /// What the page has done so far.
 #[derive(Default)]
 pub(super) struct Happenings {
@@ -33,8 +36,10 @@ pub(super) struct Happenings {
     navigations: u64,
     /// Whether the page's process has died. It answers nothing after that.
     pub crashed: bool,
-    /// The first line of each uncaught exception.
-    pub errors: Vec<String>,
+    /// Each death of that process and each uncaught exception, with whether it is a death.
+    pub faults: Vec<(Crash, bool)>,
+    /// The newest lines of the page's console.
+    pub console: VecDeque<String>,
 }
 
 pub(super) struct Tab {
@@ -198,16 +203,27 @@ impl Tab {
             "Page.frameNavigated" if params["frame"]["parentId"].is_null() => {
                 self.happened.navigations += 1
             }
-            "Inspector.targetCrashed" => self.happened.crashed = true,
+            "Inspector.targetCrashed" => {
+                self.happened.crashed = true;
+                let (summary, trace) = ("the page's process died".to_owned(), String::new());
+                self.happened.faults.push((Crash { summary, trace }, true));
+            }
+            "Runtime.consoleAPICalled" => {
+                let words = (params["args"].as_array().into_iter().flatten()).map(|it| {
+                    let text = it["value"].as_str().or(it["description"].as_str());
+                    text.map_or_else(|| it["value"].to_string(), str::to_owned)
+                });
+                self.note(words.collect::<Vec<_>>().join(" "));
+            }
             "Runtime.exceptionThrown" => {
                 let details = &params["exceptionDetails"];
                 let text = details["exception"]["description"]
                     .as_str()
                     .or(details["text"].as_str());
-                let first_line = text.and_then(|text| text.lines().next());
-                self.happened
-                    .errors
-                    .push(first_line.unwrap_or("uncaught exception").to_owned());
+                let trace = text.unwrap_or("uncaught exception").to_owned();
+                let summary = trace.lines().next().unwrap_or_default().to_owned();
+                self.note(trace.clone());
+                self.happened.faults.push((Crash { summary, trace }, false));
             }
             // Answering it for the user would be a guess, and the page stands still until then.
             "Page.javascriptDialogOpening" => {
@@ -220,6 +236,14 @@ impl Tab {
             _ => {}
         }
         Ok(())
+    }
+
+    fn note(&mut self, line: String) {
+        let console = &mut self.happened.console;
+        if console.len() == CONSOLE_LINES {
+            console.pop_front();
+        }
+        console.push_back(line);
     }
 
     fn gone(&self) -> DeviceError {

@@ -10,10 +10,11 @@ use std::time::Instant;
 use serde_json::json;
 use url::Url;
 
-use super::{Action, Capture, Description, Device, DeviceError, web};
+use super::{Action, Capture, Crash, Description, Device, DeviceError, web};
 use crate::geometry::{Rotation, Screen};
 use crate::picture::Picture;
 use crate::touch::MAX_FINGERS;
+use crate::vision::Node;
 use devtools::Tab;
 
 pub use process::find_browser;
@@ -29,6 +30,10 @@ pub struct Options {
     pub screen: Option<PhoneScreen>,
     /// Whether an uncaught JavaScript exception counts as a crash. Many sound pages throw some.
     pub errors_are_crashes: bool,
+    /// Whether the page is told that its user prefers a dark theme.
+    pub dark: bool,
+    /// How many times slower than this computer the page's scripts run.
+    pub cpu_slowdown: Option<f32>,
 }
 
 /// A Chromium of our own, showing one page.
@@ -40,6 +45,8 @@ pub struct Browser {
     errors_are_crashes: bool,
     /// Whether the page is still as it was loaded, so that launching need not load it again.
     untouched: bool,
+    /// Whether a blank page stands in for the closed app.
+    closed: bool,
 }
 
 impl Browser {
@@ -54,13 +61,14 @@ impl Browser {
             rotation: Rotation::R0,
             errors_are_crashes: options.errors_are_crashes,
             untouched: true,
+            closed: false,
         };
-        browser.set_up()?;
+        browser.set_up(options)?;
         browser.load()?;
         Ok(browser)
     }
 
-    fn set_up(&mut self) -> Result<(), DeviceError> {
+    fn set_up(&mut self, options: &Options) -> Result<(), DeviceError> {
         let version = self.tab.call("Browser.getVersion", json!({}))?;
         let product = version["product"]
             .as_str()
@@ -88,37 +96,71 @@ impl Browser {
         ] {
             self.tab.send(method, params)?;
         }
+        if options.dark {
+            let features = [json!({"name": "prefers-color-scheme", "value": "dark"})];
+            self.tab
+                .send("Emulation.setEmulatedMedia", json!({"features": features}))?;
+        }
+        if let Some(rate) = options.cpu_slowdown {
+            self.tab
+                .send("Emulation.setCPUThrottlingRate", json!({"rate": rate}))?;
+        }
         self.tab.finish().map(drop)
     }
 
     fn load(&mut self) -> Result<(), DeviceError> {
-        self.tab.happened.parsed = false;
-        let outcome = self
-            .tab
-            .call("Page.navigate", json!({"url": self.url.as_str()}))?;
-        if let Some(error) = outcome["errorText"].as_str() {
-            return Err(DeviceError::NotSent(format!(
-                "Chromium cannot load {} ({error}); check the address and that its server runs",
-                self.public_url()
-            )));
+        // Leaving first makes the load a whole one, even when only the URL's fragment differs.
+        if !self.untouched {
+            self.close()?;
         }
-        // Going to a fragment of the page that is already shown starts no loader.
-        if outcome["loaderId"].is_null() {
-            self.tab.call("Page.reload", json!({}))?;
-        }
-        self.tab.wait_until(|tab| tab.happened.parsed)?;
-        next_frame(&mut self.tab)?;
+        self.go_to(&self.url.clone())?;
         // Or `back` on the first page would lead to the blank one before it.
         self.tab
             .ask("Page.resetNavigationHistory", json!({}))
             .map(drop)
     }
 
-    /// The page's address without the parts that may hold credentials.
-    fn public_url(&self) -> String {
-        let url = &self.url;
-        let place = &url[url::Position::BeforeHost..url::Position::AfterPath];
-        format!("{}://{place}", url.scheme())
+    fn close(&mut self) -> Result<(), DeviceError> {
+        self.go_to(&Url::parse("about:blank").expect("it is a URL"))?;
+        self.closed = true;
+        Ok(())
+    }
+
+    fn reset(&mut self) -> Result<(), DeviceError> {
+        // Storage can be emptied from a page of its origin only, and the page may write as it goes.
+        self.load()?;
+        self.tab.evaluate(web::CLEAR_STORAGE)?;
+        self.close()?;
+        self.tab.call("Network.clearBrowserCookies", json!({}))?;
+        if self.url.origin().is_tuple() {
+            let origin = self.url.origin().ascii_serialization();
+            let params = json!({"origin": origin, "storageTypes": "all"});
+            self.tab.call("Storage.clearDataForOrigin", params)?;
+        }
+        Ok(())
+    }
+
+    fn go_to(&mut self, url: &Url) -> Result<(), DeviceError> {
+        // A new page gets a new process.
+        (
+            self.tab.happened.parsed,
+            self.tab.happened.crashed,
+            self.closed,
+        ) = (false, false, false);
+        let outcome = self
+            .tab
+            .call("Page.navigate", json!({"url": url.as_str()}))?;
+        if let Some(error) = outcome["errorText"].as_str() {
+            return Err(DeviceError::NotSent(format!(
+                "Chromium cannot load {} ({error}); check the address and that its server runs",
+                web::public_url(url)
+            )));
+        }
+        // Going to a fragment of the page that is already shown starts no loader.
+        if !outcome["loaderId"].is_null() {
+            self.tab.wait_until(|tab| tab.happened.parsed)?;
+        }
+        next_frame(&mut self.tab)
     }
 
     fn rotate(&mut self, rotation: Rotation) -> Result<(), DeviceError> {
@@ -141,7 +183,7 @@ fn next_frame(tab: &mut Tab) -> Result<(), DeviceError> {
 impl Device for Browser {
     fn describe(&self) -> Description {
         Description {
-            name: format!("Chromium {} on {}", self.phone, self.public_url()),
+            name: format!("Chromium {} on {}", self.phone, web::public_url(&self.url)),
             route: "DevTools touch events".to_owned(),
             long_press: web::LONG_PRESS,
         }
@@ -155,7 +197,10 @@ impl Device for Browser {
         match action {
             Action::Key(key) => input::check_key(*key),
             Action::Text(text) => web::check_text(text, |_| false),
-            Action::Touch(_) | Action::Rotate(_) | Action::Launch(_) => Ok(()),
+            Action::Open { url, .. } => web::check_link(Some(&self.url), url),
+            Action::Shortcut { .. } => Err(web::only_on_android("start a shortcut")),
+            Action::Install(_) | Action::Push(_) => Err(web::only_on_android("take files")),
+            _ => Ok(()),
         }
     }
 
@@ -175,37 +220,54 @@ impl Device for Browser {
         web::capture(&shot["data"])
     }
 
-    /// Launching loads the page that was opened again, whatever app the script names.
+    /// The app is the page that was opened, whichever one an action names.
     fn perform(&mut self, action: &Action) -> Result<(), DeviceError> {
         self.check(action)?;
-        if self.tab.happened.crashed {
-            return Err(DeviceError::NotSent(
+        let crashed = self.tab.happened.crashed;
+        let done = match action {
+            Action::Launch(_) if self.untouched && !crashed => return Ok(()),
+            Action::Launch(_) => self.load(),
+            Action::Resume(_) if self.closed || crashed => self.load(),
+            Action::Close(_) => self.close(),
+            Action::Reset(_) => self.reset(),
+            Action::Open { url, .. } => self.go_to(url),
+            _ if crashed => Err(DeviceError::NotSent(
                 "the page has crashed and takes no more input".to_owned(),
-            ));
-        }
-        let untouched = std::mem::take(&mut self.untouched);
-        match action {
+            )),
             Action::Touch(plan) => input::touch(&mut self.tab, plan, self.phone.scale),
             Action::Key(key) => input::press(&mut self.tab, *key),
             Action::Text(text) => input::type_text(&mut self.tab, text),
             Action::Rotate(rotation) => self.rotate(*rotation),
-            Action::Launch(_) if untouched => Ok(()),
-            Action::Launch(_) => self.load(),
-        }
+            Action::Resume(_) | Action::Shortcut { .. } | Action::Install(_) | Action::Push(_) => {
+                Ok(())
+            }
+        };
+        self.untouched = false;
+        done
     }
 
-    fn crashes(&mut self, _app: Option<&str>) -> Result<Option<Vec<String>>, DeviceError> {
+    fn own_app(&self) -> Option<String> {
+        Some(web::public_url(&self.url))
+    }
+
+    fn crashes(&mut self, _app: Option<&str>) -> Result<Option<Vec<Crash>>, DeviceError> {
         self.tab.catch_up()?;
-        let happened = &self.tab.happened;
-        let errors = happened
-            .errors
-            .iter()
-            .filter(|_| self.errors_are_crashes)
-            .cloned();
-        let death = happened
-            .crashed
-            .then(|| "the page's process died".to_owned());
-        Ok(Some(errors.chain(death).collect()))
+        let faults = self.tab.happened.faults.iter();
+        let counted = faults.filter(|(_, is_death)| *is_death || self.errors_are_crashes);
+        Ok(Some(counted.map(|(crash, _)| crash.clone()).collect()))
+    }
+
+    fn shows_keyboard(&mut self) -> Result<Option<bool>, DeviceError> {
+        Ok(Some(false))
+    }
+
+    fn hierarchy(&mut self) -> Result<Option<Vec<Node>>, DeviceError> {
+        Ok(web::nodes(self.tab.evaluate(web::PAGE_NODES)?))
+    }
+
+    fn log(&mut self, _app: &str) -> Result<Option<String>, DeviceError> {
+        self.tab.catch_up()?;
+        Ok(Some(self.tab.happened.console.make_contiguous().join("\n")))
     }
 
     fn text(&mut self) -> Result<Option<String>, DeviceError> {

@@ -12,9 +12,10 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Action, Capture, Description, Device, DeviceError, web};
+use super::{Action, Capture, Description, Device, DeviceError, hierarchy, web};
 use crate::geometry::{BASE_DENSITY, Rotation, Screen};
 use crate::touch::RecordedScreen;
+use crate::vision::Node;
 use client::Client;
 use platform::{Command, Platform, capability, execute};
 
@@ -51,6 +52,8 @@ pub struct Session {
     page: Option<Url>,
     /// Whether the page is still as it was loaded, so that launching need not load it again.
     untouched: bool,
+    /// Whether a blank page stands in for the closed app.
+    closed: bool,
 }
 
 impl Session {
@@ -87,6 +90,7 @@ impl Session {
             platform: Platform::of(&created["capabilities"]),
             page,
             untouched: true,
+            closed: false,
         };
         session
             .load_page()
@@ -128,13 +132,35 @@ impl Session {
                 vec![("actions", actions::keys(keys))]
             }
             Action::Rotate(rotation) => vec![platform::rotate(&self.granted, *rotation)?],
-            Action::Launch(app) => {
-                let reload = self.load_page().filter(|_| !self.untouched);
-                self.platform
-                    .launch(app)
-                    .into_iter()
-                    .chain(reload)
-                    .collect()
+            Action::Shortcut { .. } => return Err(web::only_on_android("start a shortcut")),
+            Action::Install(_) | Action::Push(_) => return Err(web::only_on_android("take files")),
+            _ if self.platform == Platform::Browser => self.page_commands(action)?,
+            Action::Launch(app) => ["terminateApp", "activateApp"]
+                .map(|verb| self.platform.on_app(verb, app))
+                .into(),
+            Action::Resume(app) => vec![self.platform.on_app("activateApp", app)],
+            Action::Close(app) => vec![self.platform.on_app("terminateApp", app)],
+            Action::Reset(app) => vec![self.platform.on_app("clearApp", app)],
+            Action::Open { app, url } => vec![self.platform.deep_link(app, url.as_str())],
+        })
+    }
+
+    /// In a browser the app is the page that the session started on.
+    fn page_commands(&self, action: &Action) -> Result<Vec<Command>, DeviceError> {
+        let go_to = |url: &str| ("url", json!({"url": url}));
+        Ok(match (action, self.load_page()) {
+            (Action::Open { url, .. }, _) => {
+                web::check_link(self.page.as_ref(), url)?;
+                vec![go_to(url.as_str())]
+            }
+            (Action::Launch(_), Some(load)) if !self.untouched => vec![go_to("about:blank"), load],
+            (Action::Resume(_), Some(load)) if self.closed => vec![load],
+            (Action::Launch(_) | Action::Resume(_), _) => Vec::new(),
+            (Action::Close(_), Some(_)) => vec![go_to("about:blank")],
+            (Action::Reset(_), Some(load)) => vec![load, execute(web::CLEAR_STORAGE, json!([]))],
+            _ => {
+                let refusal = "there is no page to close or reset; name it with --page URL";
+                return Err(DeviceError::Unsupported(refusal.to_owned()));
             }
         })
     }
@@ -227,13 +253,44 @@ impl Device for Session {
 
     fn perform(&mut self, action: &Action) -> Result<(), DeviceError> {
         let commands = self.commands(action)?;
-        self.untouched = false;
+        self.untouched &= commands.is_empty();
+        self.closed = matches!(action, Action::Close(_));
         match action {
-            Action::Text(text) if self.platform != Platform::Browser => self.type_in_app(text),
-            _ => commands
-                .into_iter()
-                .try_for_each(|command| self.post(command).map(drop)),
+            Action::Text(text) if self.platform != Platform::Browser => self.type_in_app(text)?,
+            _ => (commands.into_iter()).try_for_each(|command| self.post(command).map(drop))?,
         }
+        if self.platform == Platform::Browser && matches!(action, Action::Reset(_)) {
+            let cookies = format!("session/{}/cookie", self.id);
+            self.client.request("DELETE", &cookies, &Value::Null)?;
+        }
+        Ok(())
+    }
+
+    fn own_app(&self) -> Option<String> {
+        self.page.as_ref().map(web::public_url)
+    }
+
+    fn shows_keyboard(&mut self) -> Result<Option<bool>, DeviceError> {
+        if capability(&self.granted, "automationName").is_null() {
+            return Ok(Some(false));
+        }
+        Ok(self
+            .post(execute("mobile: isKeyboardShown", json!([])))?
+            .as_bool())
+    }
+
+    fn hierarchy(&mut self) -> Result<Option<Vec<Node>>, DeviceError> {
+        Ok(match self.platform {
+            Platform::Browser => {
+                let listing = format!("return (\n{})", web::PAGE_NODES);
+                web::nodes(self.post(execute(&listing, json!([])))?)
+            }
+            Platform::Android => {
+                let screen = self.screen()?;
+                (self.get("source")?.as_str()).map(|xml| hierarchy::parse(xml, &screen))
+            }
+            Platform::Ios => None,
+        })
     }
 
     fn text(&mut self) -> Result<Option<String>, DeviceError> {

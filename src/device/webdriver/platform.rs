@@ -66,16 +66,24 @@ impl Platform {
         })
     }
 
-    /// Stops and starts an app. A browser has none.
-    pub fn launch(self, app: &str) -> Vec<Command> {
-        let name = match self {
-            Self::Browser => return Vec::new(),
-            Self::Android => "appId",
-            Self::Ios => "bundleId",
+    /// Appium's command `mobile: VERB` for an app.
+    pub fn on_app(self, verb: &str, app: &str) -> Command {
+        let key = if self == Self::Ios {
+            "bundleId"
+        } else {
+            "appId"
         };
-        ["mobile: terminateApp", "mobile: activateApp"]
-            .map(|script| execute(script, json!([{name: app}])))
-            .into()
+        execute(&format!("mobile: {verb}"), json!([{key: app}]))
+    }
+
+    /// Appium's command for opening `url` in `app`, and in no other.
+    pub fn deep_link(self, app: &str, url: &str) -> Command {
+        let key = if self == Self::Ios {
+            "bundleId"
+        } else {
+            "package"
+        };
+        execute("mobile: deepLink", json!([{"url": url, key: app}]))
     }
 }
 

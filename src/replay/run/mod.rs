@@ -1,25 +1,40 @@
 //! One run of a script on one target, from launching the app to the verdict.
 
+mod act;
+mod clear;
+mod confine;
+mod expect;
+mod goal;
+mod seek;
 mod verdict;
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::clock::{Clock, Timer};
-use super::pace::Pace;
-use super::settle::{Settle, Watcher};
+use super::frames::Frames;
+use super::place::{Placed, fingers};
+use super::watch::{Endless, Look, Watcher};
 use super::{
-    Fault, Note, Outcome, Placement, Replay, ReplayError, RunResult, StepResult, Verdict, name_step,
+    Fault, Help, Note, Observer, Outcome, Placement, Replay, ReplayError, RunResult, StepResult,
+    Stuck, name_step,
 };
 use crate::device::{Action, Device};
 use crate::script::{Orientation, Step, StepKind};
 use crate::touch::Mapping;
+use confine::Confinement;
+use verdict::Crashes;
 
-/// How long before a step's recorded time the target is asked about crashes, so that it is not late.
-const CRASH_CHECK_ROOM: Duration = Duration::from_millis(350);
+/// How long a screen must stand still before an answer that is overdue counts as not coming.
+/// Shorter acts while a slow network is still loading; longer slows down steps that differ harmlessly.
+const GRACE: Duration = Duration::from_millis(2500);
 
-/// Why a step ends the run.
+/// Why a step does not come to its end.
 enum Halt {
-    Verdict(Verdict, String),
+    /// It cannot be placed or had another effect, for this reason.
+    Stuck(String),
+    /// The app crashed where the script does not expect it to.
+    Crashed(String),
     Fault(Fault),
 }
 
@@ -29,28 +44,48 @@ impl<E: Into<Fault>> From<E> for Halt {
     }
 }
 
+/// The last step that acted.
+struct LastAction {
+    index: usize,
+    step: Step,
+    placed: Option<Placed>,
+    ended: Instant,
+    /// For a scroll, whether it went down.
+    scrolled_down: Option<bool>,
+    /// Whether the target's answer to it has yet to be seen.
+    awaited: bool,
+}
+
 pub(super) struct Run<'a> {
     replay: &'a Replay<'a>,
     steps: &'a [Step],
+    /// The steps that are to be run.
+    part: Range<usize>,
+    app: Option<String>,
     device: &'a mut dyn Device,
     timer: Timer<'a>,
     began: Instant,
     watcher: Watcher,
+    frames: Frames<'a>,
     mapping: Mapping,
     /// Which way up the recording is at this point, when the script says.
     orientation: Option<Orientation>,
     /// For each step, why it is to be skipped.
     skips: Vec<Option<String>>,
     results: Vec<StepResult>,
-    /// The last step that acted, and when it ended.
-    last_action: Option<(usize, Instant)>,
-    /// Whether the screen has been waited for since then.
-    settled: bool,
-    crashes: Vec<String>,
-    /// How many of `crashes` an `expect: crash` has accounted for.
-    expected_crashes: usize,
-    /// Whether one has since the last action. What follows it is then part of the same crash.
-    crash_just_found: bool,
+    last_action: Option<LastAction>,
+    /// The time that gestures have taken in this step.
+    gestures: Duration,
+    /// Whether replay has scrolled the content by itself in this step.
+    content_moved: bool,
+    /// The buttons that dismiss dialogs: the user's, and those of optional steps that were skipped.
+    rules: Vec<String>,
+    /// A step that changed the recorded screen and not the target's.
+    unanswered: Option<usize>,
+    /// Whether a variable's value has just been typed, and a phone may show its last character.
+    secret_typed: bool,
+    confinement: Confinement,
+    crashes: Crashes,
 }
 
 impl<'a> Run<'a> {
@@ -60,14 +95,12 @@ impl<'a> Run<'a> {
         device: &'a mut dyn Device,
         clock: &'a dyn Clock,
     ) -> Result<Self, ReplayError> {
-        let began = clock.now();
-        let mut mapping = Mapping {
-            recorded: replay.script.screen,
-            target: device.screen()?,
-            long_press: device.describe().long_press,
-        };
+        let (began, options) = (clock.now(), &replay.options);
+        let app = replay.app(device);
+        let mut mapping = replay.mapping(device)?;
         let skips = replay.check_target(device, mapping)?;
-        if let Some(launch) = replay.launch() {
+        let crashes = Crashes::start(replay, device, began)?;
+        if let Some(launch) = replay.launch(app.as_deref()) {
             device.perform(&launch)?;
             mapping.target = device.screen()?;
         }
@@ -79,10 +112,14 @@ impl<'a> Run<'a> {
         Ok(Self {
             replay,
             steps,
+            part: replay.part(),
+            confinement: Confinement::new(replay.script.app.as_deref(), &options.other_apps),
+            app,
             device,
             timer: Timer::new(clock),
             began,
-            watcher: Watcher::default(),
+            watcher: Watcher::new(began),
+            frames: Frames::new(replay.script, &options.folder),
             mapping,
             orientation: replay.first_orientation(),
             skips,
@@ -91,190 +128,197 @@ impl<'a> Run<'a> {
                 .map(|(number, step)| not_run(number, step))
                 .collect(),
             last_action: None,
-            settled: false,
-            crashes: Vec::new(),
-            expected_crashes: 0,
-            crash_just_found: false,
+            gestures: Duration::ZERO,
+            content_moved: false,
+            rules: options.dismiss.clone(),
+            unanswered: None,
+            secret_typed: false,
+            crashes,
         })
     }
 
-    pub fn complete(mut self, on_step: &mut dyn FnMut(usize)) -> Result<RunResult, ReplayError> {
+    pub fn complete(mut self, observer: &mut dyn Observer) -> RunResult {
         let screen = self.mapping.target;
-        let mut current = 0;
-        let ran = (0..self.steps.len()).try_for_each(|index| {
+        let mut current = self.part.start;
+        let ran = self.part.clone().try_for_each(|index| {
             current = index;
-            on_step(index);
-            self.timed_step(index)
+            observer.step_begins(index);
+            self.timed_step(index, observer)
         });
         // One more look, as the last step may crash the app too.
-        let ran = ran.and_then(|()| self.get_ready(self.steps.len(), Pace::UNTIMED));
-        let (verdict, reason) = match ran {
-            Ok(()) => self.verdict(),
-            Err(Halt::Verdict(verdict, reason)) => (verdict, reason),
-            Err(Halt::Fault(cause)) => {
-                return Err(ReplayError::Stopped {
-                    step: self.name(current),
-                    cause,
-                });
-            }
+        let ran = ran.and_then(|()| self.await_last_answer());
+        let (verdict, reason, failed) = self.conclude(ran, current);
+        let duration_ms = (self.timer.now() - self.began).as_millis() as u64;
+        let (secrets, options) = (&self.replay.secrets, &self.replay.options);
+        let last_sight =
+            (self.watcher.latest()).filter(|_| options.keep_screens && !self.secret_typed);
+        let [hierarchy, log] = match options.keep_diagnostics {
+            true => self
+                .diagnostics()
+                .map(|text| text.map(|text| secrets.redact(&text))),
+            false => [None, None],
         };
-        Ok(RunResult {
+        let crashes = &self.crashes.seen;
+        RunResult {
             verdict,
             reason,
             device: self.device.describe(),
             screen,
             steps: self.results,
-            stack_traces: vec![String::new(); self.crashes.len()],
-            crashes: self.crashes,
-            failed_step: None,
-            last_screen: None,
-            hierarchy: None,
-            log: None,
-            duration_ms: (self.timer.now() - self.began).as_millis() as u64,
-        })
+            crashes: crashes.iter().map(|it| it.summary.clone()).collect(),
+            stack_traces: crashes.iter().map(|it| it.trace.clone()).collect(),
+            failed_step: failed.map(|index| index + 1),
+            duration_ms,
+            last_screen: last_sight.and_then(|it| secrets.shot(it.scene(), Vec::new(), None)),
+            hierarchy,
+            log,
+        }
+    }
+
+    /// The hierarchy and the log, as far as a target that may be gone still gives them.
+    fn diagnostics(&mut self) -> [Option<String>; 2] {
+        let nodes = self.device.hierarchy().ok().flatten();
+        let line = |node: crate::vision::Node| {
+            let (from, to) = (node.area.top_left, node.area.bottom_right);
+            let edges = [from.x, from.y, to.x, to.y].map(|edge| (100.0 * edge).round());
+            let tap = if node.clickable { " clickable" } else { "" };
+            let [text, description] =
+                [node.text, node.description].map(|it| self.replay.secrets.redact(&it));
+            format!(
+                "{edges:?}% {} #{} {text:?} {description:?}{tap}\n",
+                node.class, node.id
+            )
+        };
+        let hierarchy = nodes.map(|nodes| nodes.into_iter().map(line).collect());
+        [
+            hierarchy,
+            (self.app.as_ref()).and_then(|app| self.device.log(app).ok()?),
+        ]
     }
 
     fn name(&self, index: usize) -> String {
         name_step(index, &self.steps[index])
     }
 
-    fn timed_step(&mut self, index: usize) -> Result<(), Halt> {
+    fn note(&mut self, index: usize, note: Note) {
+        if let Some(result) = self
+            .results
+            .get_mut(index)
+            .filter(|it| !it.notes.contains(&note))
+        {
+            result.notes.push(note);
+        }
+    }
+
+    fn timed_step(&mut self, index: usize, observer: &mut dyn Observer) -> Result<(), Halt> {
         let start = self.timer.now();
-        self.timer.waited = Duration::ZERO;
-        self.timer.sleep_until(start)?;
-        let (outcome, gesture) = self.step(index)?;
-        let overhead = (self.timer.now() - start).saturating_sub(self.timer.waited + gesture);
+        (self.timer.waited, self.gestures) = (Duration::ZERO, Duration::ZERO);
+        self.content_moved = false;
+        let outcome = self.assisted_step(index, observer);
+        let overhead = (self.timer.now() - start).saturating_sub(self.timer.waited + self.gestures);
         let result = &mut self.results[index];
-        result.outcome = outcome;
         result.waited_ms = self.timer.waited.as_millis() as u64;
         result.overhead_ms = overhead.as_millis() as u64;
+        result.outcome = outcome?;
         Ok(())
     }
 
-    /// Returns the outcome, and the length of the gesture that was played.
-    fn step(&mut self, index: usize) -> Result<(Outcome, Duration), Halt> {
-        let step = &self.steps[index];
-        let outcome = match (&step.kind, self.skips[index].take()) {
-            (_, Some(reason)) => self.skip(index, Note::Skipped(reason)),
-            (StepKind::Unexplained, _) => self.skip(index, Note::Unexplained),
+    fn assisted_step(
+        &mut self,
+        index: usize,
+        observer: &mut dyn Observer,
+    ) -> Result<Outcome, Halt> {
+        let mut step = self.steps[index].clone();
+        loop {
+            let reason = match self.step(index, &step) {
+                Err(Halt::Stuck(reason)) => reason,
+                other => return other,
+            };
+            let sight = self.watcher.latest();
+            let screen = sight.as_ref().map(|sight| sight.scene());
+            match observer.help(&Stuck {
+                index,
+                step: &step,
+                reason: &reason,
+                screen,
+            }) {
+                Help::GiveUp => return Err(Halt::Stuck(reason)),
+                Help::Retry => {}
+                Help::Replace(other) => step = *other,
+                Help::Skip => {
+                    return Ok(self.skip(index, Note::Skipped("a person chose to".to_owned())));
+                }
+                Help::Done => {
+                    self.results[index].placement = Some(Placement::Hand);
+                    self.acted(index, &step, None, None)?;
+                    return Ok(Outcome::Done);
+                }
+            }
+            // Whatever the person has done since takes the place of the last step's answer.
+            self.watcher.disturbed();
+            self.last_action
+                .iter_mut()
+                .for_each(|last| last.awaited = false);
+        }
+    }
+
+    fn step(&mut self, index: usize, step: &Step) -> Result<Outcome, Halt> {
+        self.timer.sleep(Duration::ZERO)?;
+        match (&step.kind, self.skips[index].take()) {
+            (_, Some(reason)) => Ok(self.skip(index, Note::Skipped(reason))),
+            (StepKind::Unexplained, _) => Ok(self.skip(index, Note::Unexplained)),
             (StepKind::Wait(time), _) => {
                 self.timer.sleep(*time)?;
-                Outcome::Done
+                self.watcher.disturbed();
+                Ok(Outcome::Done)
             }
-            (StepKind::Expect(symptom), _) => self.expect(index, symptom)?,
-            _ => return self.act(index),
-        };
-        Ok((outcome, Duration::ZERO))
+            (StepKind::Expect(symptom), _) => self.expect(index, step, symptom),
+            _ => self.act(index, step),
+        }
     }
 
     fn skip(&mut self, index: usize, why: Note) -> Outcome {
-        self.results[index].notes.push(why);
+        self.note(index, why);
         Outcome::Skipped
     }
 
-    fn act(&mut self, index: usize) -> Result<(Outcome, Duration), Halt> {
-        let step = &self.steps[index];
-        let pace = self.last_action.map_or(Pace::UNTIMED, |(previous, _)| {
-            let as_recorded = self.replay.options.recorded_timing;
-            Pace::between(
-                &self.steps[previous],
-                step,
-                &self.mapping.target,
-                as_recorded,
-            )
-        });
-        self.get_ready(index, pace)?;
-        let obstacle = if self.crashes.len() > self.expected_crashes {
-            Some("the app had already crashed".to_owned())
-        } else {
-            self.wrong_way_up(step)
-        };
-        match obstacle {
-            Some(reason) if step.optional => {
-                return Ok((self.skip(index, Note::Skipped(reason)), Duration::ZERO));
-            }
-            Some(reason) => {
-                let reason = format!("{} cannot be placed: {reason}", self.name(index));
-                return Err(Halt::Verdict(Verdict::Diverged, reason));
-            }
-            None => {}
-        }
-        let mut gesture = Duration::ZERO;
-        if let Some(action) = self.replay.action(step, &self.mapping)? {
-            self.device.perform(&action)?;
-            if let Action::Touch(plan) = action {
-                gesture = plan.duration();
-                self.results[index].placement = Some(Placement::Coordinates);
-            }
-        }
-        self.last_action = Some((index, self.timer.now()));
-        (self.settled, self.crash_just_found) = (false, false);
-        if let StepKind::Rotate(orientation) = step.kind {
-            self.orientation = Some(orientation);
-            self.mapping.target = self.device.screen()?;
-        }
-        Ok((Outcome::Done, gesture))
-    }
-
-    /// Fractions of an upright screen mean nothing on one that lies on its side.
-    fn wrong_way_up(&self, step: &Step) -> Option<String> {
-        let recorded = self
-            .orientation
-            .filter(|_| matches!(step.kind, StepKind::Touch(_)))?;
-        let target = Orientation::of_size(self.mapping.target.width, self.mapping.target.height);
-        (recorded.is_landscape() != target.is_landscape())
-            .then(|| format!("it was recorded in {recorded}, but the target stays in {target}"))
-    }
-
-    /// Waits until the step at `index`, which may be one past the last, can begin.
-    fn get_ready(&mut self, index: usize, pace: Pace) -> Result<(), Halt> {
-        let since = self.last_action.map_or(self.began, |(_, ended)| ended);
-        let note = match pace {
-            Pace::After(gap) => {
-                // A burst leaves no time to ask about crashes, but a long recorded pause does.
-                if let Some(early) = gap.checked_sub(CRASH_CHECK_ROOM) {
-                    self.timer.sleep_until(since + early)?;
-                    self.check_crashes(index)?;
-                }
-                self.timer.sleep_until(since + gap)?;
-                Some(Note::KeptTiming)
-            }
-            Pace::Settled { at_least, patience } => {
-                let note = if self.settled {
-                    None
-                } else {
-                    self.settle(patience)?
-                };
-                self.check_crashes(index)?;
-                self.timer.sleep_until(since + at_least)?;
-                note
-            }
-        };
-        if let Some(result) = self.results.get_mut(index) {
-            result.notes.extend(note);
-        }
-        Ok(())
-    }
-
-    fn settle(&mut self, patience: Duration) -> Result<Option<Note>, Fault> {
+    /// The next capture. A spinner is waited for until it has turned for `patience`.
+    fn look(&mut self, patience: Duration) -> Result<Look, Fault> {
         let timeout = self.replay.options.timeout;
-        let settle =
-            (self.watcher).settle(self.device, &mut self.timer, patience.min(timeout), timeout)?;
-        self.settled = true;
+        let endless = Endless {
+            small: patience.min(timeout),
+            large: timeout,
+        };
         let screen = self.mapping.target;
+        let look = self
+            .watcher
+            .look(self.device, &screen, &mut self.timer, endless)?;
         // Asking a phone for its screen is slow, so it is asked only when the app has turned it.
-        if self.watcher.saw_landscape() != Some(screen.width > screen.height) {
+        if look.sight.is_landscape() != (screen.width > screen.height) {
             self.mapping.target = self.device.screen()?;
         }
-        Ok(match (settle, self.last_action) {
-            (Settle::Still { answered: false }, Some((previous, _))) => {
-                self.results[previous].notes.push(Note::NoAnswer);
-                None
+        Ok(look)
+    }
+
+    /// Puts the recorded screen and the target's latest one in the step's result.
+    fn keep_screens(&mut self, index: usize, step: &Step, placed: Option<&Placed>) {
+        if !self.replay.options.keep_screens {
+            return;
+        }
+        let (frame, touches) = match &step.kind {
+            StepKind::Expect(crate::script::Expectation::Frame(path)) => {
+                (Some(path.clone()), Vec::new())
             }
-            (Settle::Still { .. }, _) => None,
-            (Settle::TimedOut, _) => Some(Note::StillMoving),
-            (Settle::Hidden, _) => Some(Note::Hidden),
-        })
+            StepKind::Expect(_) => (step.after.clone(), Vec::new()),
+            StepKind::Touch(touch) => (step.before.clone(), fingers(touch)),
+            _ => (step.before.clone(), Vec::new()),
+        };
+        let (secrets, result) = (&self.replay.secrets, &mut self.results[index]);
+        result.recorded =
+            (self.frames.get(&frame)).and_then(|it| secrets.shot(&it, touches, step.widget));
+        let touches = placed.map_or(Vec::new(), |placed| fingers(&placed.touch));
+        result.replayed = (self.watcher.latest().filter(|_| !self.secret_typed))
+            .and_then(|it| secrets.shot(it.scene(), touches, placed.and_then(Placed::bounds)));
     }
 }
 
@@ -286,8 +330,6 @@ fn not_run(number: usize, step: &Step) -> StepResult {
         outcome: Outcome::NotRun,
         placement: None,
         evidence: None,
-        recorded: None,
-        replayed: None,
         notes: step
             .inferred
             .then_some(Note::Inferred)
@@ -295,5 +337,7 @@ fn not_run(number: usize, step: &Step) -> StepResult {
             .collect(),
         waited_ms: 0,
         overhead_ms: 0,
+        recorded: None,
+        replayed: None,
     }
 }

@@ -1,0 +1,66 @@
+//! A scene's texts and icons, placed in dp.
+
+use crate::locate;
+use crate::vision::dp::Rect;
+use crate::vision::text::Line;
+use crate::vision::{ModelError, Scene};
+
+/// App bars end within this many dp of the top. They stay put when the content scrolls.
+const TOP_BARS: f32 = 80.0;
+
+/// The same for an app's tabs and the navigation bar, at the bottom.
+const BOTTOM_BARS: f32 = 110.0;
+
+/// One text or icon of a scene.
+#[derive(Clone, Copy)]
+pub struct Item<'a> {
+    pub scene: &'a Scene,
+    pub index: usize,
+    pub rect: Rect,
+    /// Whether it looks like several letters.
+    pub wordy: bool,
+}
+
+impl<'a> Item<'a> {
+    /// What the reader makes of it.
+    pub fn reading(&self) -> Result<&'a Line, ModelError> {
+        self.scene.reading(self.index)
+    }
+
+    /// Whether it lies where content scrolls.
+    pub fn is_in_body(&self) -> bool {
+        is_in_body(self.rect, self.scene)
+    }
+}
+
+/// Whether `rect` lies on `scene` between the bars, and above any keyboard.
+pub fn is_in_body(rect: Rect, scene: &Scene) -> bool {
+    let (centre, screen) = (rect.centre(), scene.bounds);
+    let bottom = scene
+        .keyboard
+        .map_or(screen.bottom - BOTTOM_BARS, |keys| keys.top);
+    (TOP_BARS..bottom).contains(&centre.y) && (0.0..screen.right).contains(&centre.x)
+}
+
+/// What the app shows on `scene`.
+pub fn items(scene: &Scene) -> impl Iterator<Item = Item<'_>> {
+    (scene.elements.iter().enumerate())
+        .filter(|(index, _)| scene.is_content(*index))
+        .map(move |(index, element)| Item {
+            scene,
+            index,
+            rect: element.rect,
+            wordy: element.wordy,
+        })
+}
+
+/// Each item of `source`, and the one of `target` that looks and lies like it.
+pub fn paired<'a>(source: &'a Scene, target: &'a Scene) -> Vec<(Item<'a>, Option<Item<'a>>)> {
+    let pairs = locate::pairs(source, target);
+    let partner = |item: &Item<'_>| {
+        let mark = source.mark(item.index);
+        let (_, partner) = pairs.iter().find(|(it, _)| *it == mark)?;
+        items(target).find(|item| target.mark(item.index) == *partner)
+    };
+    items(source).map(|item| (item, partner(&item))).collect()
+}

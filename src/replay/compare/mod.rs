@@ -1,0 +1,13 @@
+//! What a step did in the recording, and whether a target shows the same.
+
+mod difference;
+mod effect;
+mod marks;
+mod symptom;
+mod wording;
+
+pub(super) use difference::Difference;
+pub(super) use effect::Effect;
+pub(super) use marks::{Item, items, paired};
+pub(super) use symptom::{Finding, Symptom, shows};
+pub(super) use wording::{holds_text, reads_as, says};

@@ -1,0 +1,45 @@
+//! A script's key frames → scenes, each taken apart once while it is in use.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::rc::Rc;
+
+use crate::script::{FrameError, FramePath, RecordedScreen, Script};
+use crate::vision::Scene;
+
+/// How many scenes are kept: enough for a step, its neighbours and a run of scrolls.
+const KEPT: usize = 10;
+
+pub(super) struct Frames<'a> {
+    folder: &'a Path,
+    screen: Option<RecordedScreen>,
+    kept: VecDeque<(FramePath, Rc<Scene>)>,
+}
+
+impl<'a> Frames<'a> {
+    pub fn new(script: &Script, folder: &'a Path) -> Self {
+        Self {
+            folder,
+            screen: script.screen.filter(|screen| screen.density.is_some()),
+            kept: VecDeque::new(),
+        }
+    }
+
+    pub fn load(&mut self, path: &FramePath) -> Result<Rc<Scene>, FrameError> {
+        if let Some((_, scene)) = self.kept.iter().find(|(it, _)| it == path) {
+            return Ok(scene.clone());
+        }
+        let picture = path.load(self.folder)?;
+        let short_side = picture.width().min(picture.height()) as f32;
+        let px_per_dp = (self.screen).map(|screen| short_side / screen.size_dp(false)[0]);
+        let scene = Rc::new(Scene::new(&picture, px_per_dp));
+        self.kept.truncate(KEPT - 1);
+        self.kept.push_front((path.clone(), scene.clone()));
+        Ok(scene)
+    }
+
+    /// `None` when the step has no such frame or its file is lost: the step is then unverified.
+    pub fn get(&mut self, path: &Option<FramePath>) -> Option<Rc<Scene>> {
+        self.load(path.as_ref()?).ok()
+    }
+}
