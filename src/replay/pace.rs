@@ -50,7 +50,7 @@ impl Pace {
 
     /// The pace of `step` after `previous`. With `as_recorded`, any recorded gap is kept.
     pub fn between(previous: &Step, step: &Step, screen: &Screen, as_recorded: bool) -> Self {
-        let gap = recorded_gap(previous, step);
+        let gap = step.gap_after(previous);
         let touches = touch(previous).zip(touch(step));
         match gap {
             Some(gap) if as_recorded || (touches.is_some() && gap < BURST_GAP) => Self::After(gap),
@@ -81,15 +81,6 @@ fn touch(step: &Step) -> Option<&Touch> {
         StepKind::Touch(touch) => Some(touch),
         _ => None,
     }
-}
-
-/// From the end of `previous` to the start of `step`. `None` if an edit has put them out of order.
-fn recorded_gap(previous: &Step, step: &Step) -> Option<Duration> {
-    let between_starts = step
-        .time?
-        .checked_sub(previous.time?)
-        .filter(|it| !it.is_zero())?;
-    Some(between_starts.saturating_sub(touch(previous).map_or(Duration::ZERO, Touch::duration)))
 }
 
 /// Whether the target could take `second`, coming soon after `first`, for a double tap.

@@ -30,7 +30,7 @@ pub use step::{
     Answer, AppAction, Expectation, HIDE_KEYBOARD, Key, Orientation, Press, Step, StepKind,
     WidgetBox,
 };
-pub use template::{MissingVariable, Template};
+pub use template::{MissingVariable, Piece, Template};
 pub use write::json_schema;
 
 /// The version of the format that this build writes, and the newest that it reads.

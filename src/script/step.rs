@@ -55,6 +55,17 @@ impl Step {
             line: None,
         }
     }
+
+    /// From the end of `previous` to this step's start in the recording. `None` if either has no
+    /// time, or an edit has put them out of order.
+    pub fn gap_after(&self, previous: &Step) -> Option<Duration> {
+        let apart = self.time?.checked_sub(previous.time?)?;
+        let length = match &previous.kind {
+            StepKind::Touch(touch) => touch.duration(),
+            _ => Duration::ZERO,
+        };
+        (!apart.is_zero()).then(|| apart.saturating_sub(length))
+    }
 }
 
 /// What a step does.

@@ -13,8 +13,11 @@ pub struct Template(String);
 #[error("the variable {0} has no value; give it with --var {0}=VALUE or in REENACT_VAR_{0}")]
 pub struct MissingVariable(pub String);
 
-enum Piece<'a> {
+/// A part of a [`Template`].
+pub enum Piece<'a> {
+    /// Text that means itself.
     Text(&'a str),
+    /// A variable's name.
     Variable(&'a str),
 }
 
@@ -42,6 +45,11 @@ impl Template {
                     .ok_or_else(|| MissingVariable(name.to_owned())),
             })
             .collect()
+    }
+
+    /// Its text and its variables, in order.
+    pub fn pieces(&self) -> Vec<Piece<'_>> {
+        split(&self.0).unwrap_or_default()
     }
 
     /// The names of its variables, in order.

@@ -10,8 +10,8 @@ use crate::touch::MAX_FINGERS;
 /// The values that a kernel axis takes, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Axis {
-    pub(super) min: i32,
-    pub(super) max: i32,
+    pub(crate) min: i32,
+    pub(crate) max: i32,
 }
 
 impl Axis {
@@ -52,7 +52,8 @@ impl Touchscreen {
         Ok(Self::parse_all(&connection.ask("getevent -lp")?))
     }
 
-    fn parse_all(listing: &str) -> Vec<Self> {
+    /// Every touchscreen in the output of `getevent -lp`, the main one first.
+    pub(crate) fn parse_all(listing: &str) -> Vec<Self> {
         let mut all: Vec<Self> = listing
             .split("add device ")
             .filter_map(Self::parse)
@@ -85,7 +86,7 @@ impl Touchscreen {
     }
 
     /// The raw values that Android turns into `point`.
-    pub(super) fn raw(&self, viewport: &Viewport, point: DevicePoint) -> [i32; 2] {
+    pub(crate) fn raw(&self, viewport: &Viewport, point: DevicePoint) -> [i32; 2] {
         let fractions = viewport.on_panel(point);
         let sources = sources(viewport.rotation);
         [0, 1].map(|raw| {
