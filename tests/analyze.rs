@@ -106,6 +106,7 @@ fn steps(analysis: &Analysis) -> Vec<String> {
         .steps
         .iter()
         .map(first_word)
+        .filter(|word| word != "expect")
         .collect()
 }
 

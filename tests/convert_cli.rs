@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use reenact::script::{Script, StepKind, Touch};
+use reenact::script::{Script, Step, StepKind, Touch};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -273,9 +273,9 @@ fn key_frames_show_no_dot_even_while_the_last_one_fades() {
     ));
     assert_eq!(desk.run("convert fast.mp4").0, 0);
     let steps = Script::load(&desk.path("fast.replay.yaml")).unwrap().steps;
-    assert_eq!(steps.len(), 3);
+    let is_tap = |step: &&Step| matches!(step.kind, StepKind::Touch(Touch::Tap { .. }));
+    assert_eq!(steps.iter().filter(is_tap).count(), 3);
     for step in steps {
-        assert!(matches!(step.kind, StepKind::Touch(Touch::Tap { .. })));
         for frame in [step.before, step.after] {
             let picture = frame.unwrap().load(desk.0.path()).unwrap();
             assert!(

@@ -6,6 +6,8 @@ use crate::vision::ops;
 
 /// The bar's depth in dp. It is 48 on most phones, and a video's dp may be a tenth off.
 pub const DEPTH: usize = 48;
+/// The status bar's least depth in dp.
+pub const STATUS_BAR: usize = 24;
 /// A glyph's brightness differs from the bar's by this much.
 const INK: u8 = 40;
 /// A button's glyph is this many dp across. Apps' icons are mostly larger.
@@ -96,7 +98,7 @@ impl Strip {
     /// The Back glyph, where this is a bar of buttons. Recents is not asked for: it has many
     /// looks, Android 9 may have none, and recorders put their watermark on it.
     fn back(&self) -> Option<Glyph> {
-        let fits = |glyph: &&Glyph| glyph.across.abs() < 9.0;
+        let fits = |glyph: &&Glyph| glyph.across.abs() < 13.0;
         let sized = |glyph: &Glyph| GLYPH.contains(&glyph.size[0].max(glyph.size[1]));
         let home = self.glyphs.iter().filter(fits).find(|glyph| {
             let pill = (24.0..=34.0).contains(&glyph.size[0]) && glyph.size[1] < 13.0;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use super::bar::STATUS_BAR;
 use super::dialog::panels;
 use super::frames::{Draft, answers};
 use super::still::{Still, joined};
@@ -15,9 +16,13 @@ use crate::vision::ModelError;
 /// The lines in which a dialog has said what it is about, and the most that one about a crash has.
 const TITLE_LINES: usize = 2;
 const DIALOG_LINES: usize = 7;
-/// A crash handler's page says so within this many lines, and this many dp of the top.
+/// A crash handler's page says so within this many lines, and this many dp of its top.
 const PAGE_LINES: usize = 8;
-const PAGE_DEPTH: Range<usize> = 24..480;
+const PAGE_DEPTH: usize = 450;
+/// A change that begins lower than this many dp leaves the top of the screen to the page before.
+const APP_BAR: usize = 120;
+/// A narrower change, in dp, is no sign that a page begins there.
+const WORD: usize = 40;
 
 /// A crash, as the video shows it.
 pub struct Crash {
@@ -67,38 +72,53 @@ pub fn announced(
         evidence,
         confidence: None,
     };
-    let (mut previous, mut page) = (film.still(first.before)?, None);
+    let mut previous = film.still(first.before)?;
+    let (mut old_panels, mut pages) = (panels(&previous), Vec::new());
     for (cause, draft) in drafts.iter().enumerate() {
         progress(draft.start() / 2, Some(last.after));
         for shown in answers(draft, rests) {
             let still = film.still(shown)?;
-            let change = still.difference(&previous);
-            let mut new = panels(&still);
-            new.retain(|panel| change.share_of(*panel) > 0.2);
-            for area in new.into_iter().take(2).chain(change.toast()) {
+            let (change, now) = (still.difference(&previous), panels(&still));
+            let new = now.iter().copied().filter(|&panel| {
+                let same =
+                    |old: &Area| old.union(panel).size() * 10 < old.size().min(panel.size()) * 11;
+                change.share_of(panel) > 0.1 || !old_panels.iter().any(same)
+            });
+            for area in new.take(2).chain(change.toast()) {
                 if let Some(text) = message(&still, area)? {
                     return Ok(Some(crash(cause, shown, text)));
                 }
             }
             let scrolls = matches!(draft.step.kind, StepKind::Touch(Touch::Swipe(_)));
-            if change.is_new_screen() && !scrolls {
-                page = Some((cause, shown, still.clone()));
+            let wide = change
+                .parts()
+                .into_iter()
+                .filter(|it| it.width() > WORD && it.bottom > 2 * STATUS_BAR);
+            if let Some(top) = wide.map(|it| it.top).min()
+                && change.is_new_screen()
+                && !scrolls
+            {
+                pages.truncate(usize::from(top >= APP_BAR));
+                pages.push((cause, shown, if top < APP_BAR { STATUS_BAR } else { top }));
             }
-            previous = still;
+            (previous, old_panels) = (still, now);
         }
     }
-    let Some((cause, shown, still)) = page else {
-        return Ok(None);
-    };
-    let mut lines = still.lines(Area {
-        top: PAGE_DEPTH.start,
-        bottom: PAGE_DEPTH.end,
-        ..still.whole()
-    })?;
-    lines.truncate(PAGE_LINES);
-    let lines = still.read_all(&lines)?;
-    let told = (1..=lines.len()).find(|&end| tells_of_crash(&joined(&lines[..end])));
-    Ok(told.map(|end| crash(cause, shown, lines[end - 1].text.clone())))
+    for (cause, shown, top) in pages {
+        let (still, bottom) = (film.still(shown)?, top + PAGE_DEPTH);
+        let mut lines = still.lines(Area {
+            top,
+            bottom,
+            ..still.whole()
+        })?;
+        lines.truncate(PAGE_LINES);
+        let lines = still.read_all(&lines)?;
+        if let Some(last) = (0..lines.len()).find(|&last| tells_of_crash(&joined(&lines[..=last])))
+        {
+            return Ok(Some(crash(cause, shown, lines[last].text.clone())));
+        }
+    }
+    Ok(None)
 }
 
 /// The text in `area`, when it says that the app has crashed.

@@ -85,14 +85,11 @@ impl<'a> Film<'a> {
                     None => self.player.frame_before(span.end)?,
                 };
                 let mut picture = screen_of(frame, span.start, self.analysis, &mut self.painter)?;
-                let secrets = self.secrets.iter();
-                for secret in secrets.filter(|s| s.start < span.end && span.start <= s.end) {
-                    for part in &secret.areas {
-                        let area = area_of(*part, picture.dimensions().into());
-                        let blank =
-                            Picture::from_pixel(area.width() as u32, area.height() as u32, BLANK);
-                        imageops::replace(&mut picture, &blank, area.left as i64, area.top as i64);
-                    }
+                for part in self.blanked(time) {
+                    let area = area_of(part, picture.dimensions().into());
+                    let blank =
+                        Picture::from_pixel(area.width() as u32, area.height() as u32, BLANK);
+                    imageops::replace(&mut picture, &blank, area.left as i64, area.top as i64);
                 }
                 Arc::new(picture)
             }
@@ -110,8 +107,12 @@ impl<'a> Film<'a> {
         let mut picture = self.shown(time)?;
         for stain in mend::stains(self.analysis, time) {
             let (area, mut patches) = (self.area(time, stain.rect), Vec::new());
+            let covers = |part| area_of(part, self.size(time)).shared_with(area).is_some();
+            if self.blanked(time).any(covers) {
+                continue;
+            }
             for then in stain.clean {
-                if self.is_at_hand(then) && !self.is_secret(time) {
+                if self.is_at_hand(then) {
                     let clean = self.shown(then)?;
                     patches.extend(mend::misfit(&picture, &clean, area).map(|it| (it, clean)));
                 }
@@ -130,9 +131,14 @@ impl<'a> Film<'a> {
         Ok(Still::new(self.screen(time)?, px_per_dp))
     }
 
-    /// Whether something is blanked at `time`.
-    pub fn is_secret(&self, time: Duration) -> bool {
-        (self.secrets.iter()).any(|secret| (secret.start..=secret.end).contains(&time))
+    /// The parts that are blanked in the picture at `time`.
+    pub fn blanked(&self, time: Duration) -> impl Iterator<Item = ScreenBox> {
+        let span = self.analysis.seen.span(self.analysis.seen.showing(time));
+        let hides = move |secret: &&Secret| secret.start < span.end && span.start <= secret.end;
+        self.secrets
+            .iter()
+            .filter(hides)
+            .flat_map(|secret| secret.areas.iter().copied())
     }
 
     /// Whether the picture at `time` can be had without decoding.

@@ -132,17 +132,18 @@ pub fn is_launcher(still: &Still) -> Result<bool, ModelError> {
     // The first row is often of the apps last used, which are no stock apps.
     rows.rotate_left(1);
     let (mut read, mut stock) = (0, 0);
-    for row in rows {
+    for row in rows.into_iter().take(5) {
         let mut lines = still.lines(row[row.len() / 2].below(whole.right as f32))?;
         lines.retain(|line| line.width() < 110 && line.height() < 28);
         let names = still.read_all(&lines)?;
         stock += names.iter().filter(|it| is_stock_app(&it.text)).count();
-        read += names.len().max(row.len());
+        read += names.len();
         if stock >= STOCK_APPS || read >= NAMES_READ {
             break;
         }
     }
-    Ok(stock >= STOCK_APPS)
+    // A home screen may name only a few.
+    Ok(stock >= STOCK_APPS || (stock + 1 == STOCK_APPS && read == stock))
 }
 
 /// How many clearly different colours a row has. An app's own buttons share one or two.

@@ -9,7 +9,9 @@ use super::icons::{icons, is_launcher};
 use super::still::{Still, apart};
 use super::wording::{clears_recents, is_stock_app, leaves_app, names_package};
 use super::{DetectError, Film, Indicator};
+use crate::picture::Area;
 use crate::script::{AppAction, Key, StepKind, Touch};
+use crate::vision::ops;
 use crate::vision::text::likeness;
 
 /// The most steps that it takes to reach an icon: pages, the list of apps, a search, a folder.
@@ -65,7 +67,7 @@ impl Outside {
             let errand = match draft.step.kind {
                 StepKind::Key(Key::Recents) if !away => from_recents(drafts, index, film)?,
                 StepKind::Key(Key::Home | Key::Recents) => None,
-                _ if away => outside.opening(drafts, index, film)?,
+                _ if away => outside.opening(drafts, index, package, film)?,
                 _ => None,
             };
             let cause = errand.as_ref().map_or(index, |errand| errand.steps.end - 1);
@@ -73,7 +75,8 @@ impl Outside {
             let leaves = matches!(last.step.kind, StepKind::Key(Key::Home | Key::Recents));
             away = match &errand {
                 Some(errand) => errand.action == AppAction::Close,
-                None => away || leaves,
+                None if away && !leaves => outside.is_launcher(&film.still(last.after)?)?,
+                None => leaves,
             };
             outside.errands.extend(errand);
             index = cause + 1;
@@ -149,6 +152,7 @@ impl Outside {
         &mut self,
         drafts: &[Draft],
         first: usize,
+        package: Option<&str>,
         film: &mut Film<'_>,
     ) -> Result<Option<Errand>, DetectError> {
         for (index, draft) in drafts.iter().enumerate().skip(first).take(LONGEST_WAY) {
@@ -156,6 +160,15 @@ impl Outside {
                 continue;
             };
             let (before, after) = (film.still(draft.before)?, film.still(draft.after)?);
+            // A folder or a search is no launcher to look at, and a picture in an app may pass for an icon.
+            let named = name.as_ref().zip(package);
+            if !(named.is_some_and(|(name, package)| names_package(name, package))
+                || self.is_launcher(&before)?
+                || self.launchers.iter().any(|it| shows_through(it, &before))
+                || (index > 0 && drafts[index - 1].step.kind == StepKind::Key(Key::Home)))
+            {
+                continue;
+            }
             let next = drafts.get(index + 1).map(|next| &next.step);
             let held = matches!(draft.step.kind, StepKind::Touch(Touch::LongPress { .. }));
             let (last, action) = match next.map(|next| (&next.kind, &next.label)) {
@@ -263,8 +276,8 @@ fn starts_at_edge(draft: &Draft) -> bool {
 /// a folder: most of its patches keep their colours, at one brightness.
 fn shows_through(before: &Still, after: &Still) -> bool {
     let patches = |still: &Still| {
-        let whole = crate::picture::Area::of_picture(&still.sketch);
-        crate::vision::ops::resized(&still.sketch, whole, [6, 12])
+        let whole = Area::of_picture(&still.sketch);
+        ops::resized(&still.sketch, whole, [6, 12])
     };
     let (old, new) = (patches(before), patches(after));
     let brightness = |it: &[u8]| it.iter().map(|&it| f32::from(it)).sum::<f32>().max(1.0);

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod bar;
+mod clicks;
 mod crash;
 mod dialog;
 mod film;

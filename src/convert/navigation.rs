@@ -75,7 +75,7 @@ fn edge_gesture(
     {
         // A list that scrolls leaves the app's bar where it is.
         let top = Area {
-            top: 24,
+            top: bar::STATUS_BAR,
             bottom: 80,
             ..whole
         };

@@ -6,8 +6,8 @@ use super::frames::{self, Draft};
 use super::launcher::Outside;
 use super::still::{READERS, side_by_side, text_status};
 use super::typing::{self, Entry, Typing};
-use super::{Analysis, DetectError, Film, Progress};
-use super::{crash, dialog, navigation, save, symptom, touch_steps};
+use super::{Analysis, DetectError, Film, Indicator, Progress};
+use super::{clicks, crash, dialog, navigation, save, symptom, touch_steps};
 use crate::geometry::{Rotation, Viewport};
 use crate::script::{Orientation, Script, Step, StepKind, Stroke, Touch};
 use crate::vision::{ModelError, Scene};
@@ -45,6 +45,9 @@ impl<'a> Conversion<'a> {
             frames::rests(&analysis.seen),
         );
         frames::choose(&mut drafts, analysis, &rests);
+        if analysis.indicator == Indicator::Cursor {
+            clicks::drop_blind(&mut drafts, &mut film)?;
+        }
 
         let mut crash = crash::announced(&drafts, &rests, &mut film, progress)?;
         drafts.truncate(crash.as_ref().map_or(usize::MAX, |crash| crash.cause + 1));
@@ -118,6 +121,11 @@ fn drafts(analysis: &Analysis, entries: Vec<Entry>) -> Vec<Draft> {
             .gestures
             .iter()
             .for_each(|&index| gestures[index] = None);
+        if analysis.indicator == Indicator::Cursor {
+            for gesture in &mut gestures {
+                gesture.take_if(|click| clicks::is_echo(click, &entry));
+            }
+        }
         unexplained.retain(|at| !(entry.start..=entry.end).contains(at));
         steps.extend(entry.steps.into_iter().map(|step| {
             let time = step.time.or(Some(entry.start));

@@ -78,6 +78,28 @@ impl Still {
         [point.x * whole.right as f32, point.y * whole.bottom as f32]
     }
 
+    /// A box of a script, in dp.
+    pub fn area(&self, bounds: ScreenBox) -> Area {
+        let whole = self.whole();
+        super::area_of(bounds, [whole.right as u32, whole.bottom as u32])
+    }
+
+    /// Whether `area` is of one colour.
+    pub fn is_blank(&self, area: Area) -> bool {
+        let sketch = Area::of_picture(&self.sketch);
+        scaled(area, 1.0 / GRAIN as f32)
+            .shared_with(sketch)
+            .is_some_and(|it| {
+                let colour = |x: usize, y: usize| self.sketch[(x as u32, y as u32)].0;
+                let places =
+                    (it.top..it.bottom).flat_map(|y| (it.left..it.right).map(move |x| (x, y)));
+                let marked =
+                    places.filter(|&(x, y)| apart(colour(x, y), colour(it.left, it.top)) >= STROKE);
+                // A cursor may lie on it.
+                200 * marked.count() < it.size()
+            })
+    }
+
     /// `area` as a script writes it.
     pub fn bounds(&self, area: Area) -> ScreenBox {
         let whole = self.whole();

@@ -15,19 +15,23 @@ use crate::script::{Expectation, FramePath, Key, Step, StepKind, Template, Touch
 use crate::vision::text::likeness;
 use crate::vision::{ModelError, Scene};
 
-/// The status bar's least depth in dp, and the most with a camera's cut-out.
-const STATUS_BAR: Range<usize> = 24..52;
+/// What ends within this many dp of the top is in a status bar that a camera's cut-out has deepened.
+const DEEP_STATUS_BAR: usize = 40;
 /// Text read with less confidence is not expected: icons are read as letters below it.
 const LEGIBLE: f32 = 0.92;
 /// The most new lines that are read for one to name the symptom by.
 const LINES_READ: usize = 6;
 /// How far a recorder's bubble, or a mouse cursor, reaches in dp.
 const BUBBLE: f32 = 56.0;
-const CURSOR: f32 = 24.0;
+const CURSOR: f32 = 36.0;
+/// "Pointer location" leaves a speck within this many dp of a tap.
+const SPECK: f32 = 14.0;
 /// A caret's cells are at most this wide, and this high.
 const CARET: [usize; 2] = [16, 48];
 /// What still changes this long after the last touch, and keeps doing so, moves by itself.
 const SETTLED: Duration = Duration::from_millis(700);
+/// A video that ends sooner after the last touch may end before the answer.
+const TIME_TO_ANSWER: Duration = Duration::from_millis(300);
 /// The most steps that it takes to stop a recorder in the notification shade.
 const SHADE_STEPS: usize = 4;
 
@@ -103,6 +107,10 @@ pub fn expectations(
     }
 
     let parts = app_changes(change, app, last, &after, analysis, film);
+    let resting = rests.iter().any(|rest| rest.contains(&last.after));
+    if last.after < last.end + TIME_TO_ANSWER && (parts.is_empty() || !resting) {
+        return Ok(found);
+    }
     let Some(changed) = parts.iter().copied().reduce(Area::union) else {
         if found.is_empty() {
             // The app did nothing, which may be the bug; or the reporter was pointing at it.
@@ -118,7 +126,9 @@ pub fn expectations(
     let mut lines = after.lines(band)?;
     lines.retain(|line| parts.iter().any(|part| part.shared_with(*line).is_some()));
     let one_line = matches!(lines[..], [line] if covers(line, changed));
-    lines.sort_by_key(|line| std::cmp::Reverse(line.height() / 4));
+    // Headings first, and otherwise from the top.
+    let usual = lines.iter().map(|line| line.height()).sum::<usize>() / lines.len().max(1);
+    lines.sort_by_key(|line| std::cmp::Reverse((4 * line.height() / usual.max(1)).max(4)));
     lines.truncate(LINES_READ);
     let summary = summary(&lines, &before, &after)?;
     found.push(match summary {
@@ -134,7 +144,7 @@ pub fn expectations(
 /// The screen without the system's bars and the keyboard.
 fn app_area(still: &Still) -> Area {
     let mut app = Area {
-        top: STATUS_BAR.start,
+        top: bar::STATUS_BAR,
         ..still.whole()
     };
     match bar::button_bar(still) {
@@ -165,9 +175,15 @@ fn app_changes(
         .filter(|gesture| gesture.on_recorder)
         .map(|gesture| round(place(last.after, gesture.down().point), [BUBBLE; 2]))
         .collect();
+    if let StepKind::Touch(Touch::Tap { at, .. }) = last.step.kind {
+        overlays.push(round(after.place(at), [SPECK; 2]));
+    }
     for time in [last.before, last.after] {
+        for blank in film.blanked(time) {
+            change.ignore(after.area(blank));
+        }
         let cursor = seen.cursor_at(time);
-        overlays.extend(cursor.map(|point| round(place(time, point), [1.5 * CURSOR; 2])));
+        overlays.extend(cursor.map(|point| round(place(time, point), [CURSOR; 2])));
     }
     for outside in [
         Area {
@@ -210,7 +226,7 @@ fn app_changes(
         let overlaid = overlays
             .iter()
             .any(|it| it.shared_with(*part) == Some(*part));
-        !(restless || overlaid || part.bottom <= STATUS_BAR.end - 12)
+        !(restless || overlaid || part.bottom <= DEEP_STATUS_BAR)
     });
     parts
 }

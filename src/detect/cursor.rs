@@ -321,12 +321,15 @@ impl Scene<'_> {
             .iter()
             .map(|r| r.area)
             .fold(0.0, f32::max);
+        // A drawer's first frame is a sliver of it.
+        let growing = self.between(reaction.at, shifted(reaction.at, CALM / 2.0));
+        let size = growing.iter().map(|r| r.area).fold(reaction.area, f32::max);
         let waited = seconds_between(rest.from, reaction.at);
         let stayed = seconds_between(rest.from, rest.until.min(reaction.at));
         (near || reaction.area >= LEAST_FAR * square)
             && stirring
                 < (LEAST_FAR * square)
-                    .max(reaction.area / 12.0)
+                    .max(size / 12.0)
                     .min(reaction.area / 2.0)
             && stayed
                 > if near && reaction.at < rest.until {
