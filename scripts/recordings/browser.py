@@ -76,14 +76,17 @@ def _tab_address(profile: Path) -> str:
 
 
 @contextmanager
-def open_page() -> Iterator[Page]:
+def open_page(px_per_dp: float) -> Iterator[Page]:
     """Starts Chromium with an empty profile, and stops it afterwards."""
-    program = shutil.which("chromium") or shutil.which("google-chrome")
+    named = os.environ.get("REENACT_CHROME")
+    program = named or shutil.which("chromium") or shutil.which("google-chrome")
     if program is None:
         raise SystemExit("chromium is not on PATH; run scripts/setup")
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    # With the scale only emulated, a screenshot rescales the page and displaces the next touch.
+    flags = [*FLAGS, *as_root, f"--force-device-scale-factor={px_per_dp}"]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        command = [program, *FLAGS, *as_root, f"--user-data-dir={profile}", "about:blank"]
+        command = [program, *flags, f"--user-data-dir={profile}", "about:blank"]
         with subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as process:

@@ -114,9 +114,9 @@ class Stage:
         """The time of the next frame."""
         return self._frame / self._fps
 
-    def boxes(self, selector: str) -> list[tuple[Point, Point]]:
-        """Corner and size of each widget that matches and can be touched."""
-        found = self.page.evaluate(f"stage.boxes({json.dumps(selector)})")
+    def boxes(self, selector: str, text: str = "") -> list[tuple[Point, Point]]:
+        """Corner and size of each widget that matches, holds `text` and can be touched."""
+        found = self.page.evaluate(f"stage.boxes(...{json.dumps([selector, text])})")
         return [(complex(x, y), complex(width, height)) for x, y, width, height in found]
 
     def centre(self, selector: str) -> Point:
@@ -128,14 +128,17 @@ class Stage:
         while self.now < end:
             self._film()
 
-    def perform(self, *gestures: Gesture, then: float = 0.6) -> None:
-        """Plays gestures timed from now, which may overlap, and waits `then` seconds."""
+    def perform(self, *gestures: Gesture, then: float = 0.6, scrolls: bool = True) -> None:
+        """Plays gestures timed from now, which may overlap, and waits `then` seconds.
+
+        Without `scrolls`, a swipe on a list is one that the page's own code answers.
+        """
         # Real touches fall between frames; the golden ratio spreads them evenly there.
         start = self.now + (0.3 + 0.618 * len(self.footage.gestures)) % 1 / self._fps
         timed = [gesture.delayed(start) for gesture in gestures]
         down = timed[0].strokes[0].points[0]
         top = self.page.evaluate(f"stage.grab({down.real}, {down.imag})")
-        if timed[0].kind == "swipe" and top is not None:
+        if scrolls and timed[0].kind == "swipe" and top is not None:
             timed = [self._scroll(timed[0], top)]
         else:
             for touch in _touches([stroke for gesture in timed for stroke in gesture.strokes]):
@@ -176,6 +179,9 @@ class Stage:
 
     def _dispatch(self, touch: Touch) -> None:
         self.page.call("Input.dispatchTouchEvent", **_event(touch))
+        if touch.phase == "touchEnd":
+            # The click follows in a task of its own.
+            self.page.evaluate("stage.nextFrame()")
         self._changed = True
 
     def _step(self, to: float) -> None:

@@ -36,7 +36,7 @@ class Take:
 
     def _film(self) -> Footage:
         page_file = APP if self.playground is None else PAGES / "playground.html"
-        with open_page() as page:
+        with open_page(self.px_per_dp) as page:
             stage = Stage(page, page_file, self.playground or "", self.px_per_dp, self.fps)
             stage.wait(LEAD_IN)
             self.scene(stage, *self.arguments)

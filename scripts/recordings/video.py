@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Protocol
 
 from PIL import Image
 
@@ -17,7 +18,6 @@ from . import truth
 from .framing import Framing, full_screen
 from .indicators import Indicator, draw
 from .stage import Footage
-from .takes import Take
 
 FFMPEG = ["ffmpeg", "-v", "error", "-y"]
 H264 = "-c:v libx264 -preset veryfast -bf 0 -g 600 -crf 25 -pix_fmt yuv420p -movflags +faststart"
@@ -26,12 +26,19 @@ CHANGED_FRAMES_ONLY = f"-vf mpdecimate=hi=0:lo=0:frac=0 -fps_mode vfr {H264}"
 DITHERED_GIF = "-vf split[a][b];[a]palettegen=64[p];[b][p]paletteuse=dither=bayer:bayer_scale=2"
 
 
+class Filmable(Protocol):
+    @property
+    def fps(self) -> int: ...
+
+    def footage(self) -> Footage: ...
+
+
 @dataclass(frozen=True)
 class Recording:
     """One video to make. Without `framing` the screen fills the picture."""
 
     name: str
-    take: Take
+    take: Filmable
     indicator: Indicator | None
     framing: Framing | None = None
     fps: int | None = None

@@ -1,12 +1,22 @@
 // Loaded before the page: its timers and animations move only when the generator steps them.
 window.stage = (() => {
-  let now = 0, lastTimer = 0, scroller = null, scrolledAt = 0;
+  const FRAME_MS = 8;
+  let now = 0, lastTimer = 0, scroller = null, scrolledAt = 0, mutated = false, held = null;
   const timers = new Map(), births = new WeakMap();
 
   window.setTimeout = (action, delay = 0) => (timers.set(++lastTimer, {action, due: now + delay}), lastTimer);
-  window.clearTimeout = id => timers.delete(id);
+  window.setInterval = (action, every) => (timers.set(++lastTimer, {action, due: now + every, every}), lastTimer);
+  window.clearTimeout = window.clearInterval = window.cancelAnimationFrame = id => timers.delete(id);
   Object.defineProperty(Event.prototype, "timeStamp", {get: () => now});
-  const nextFrame = () => new Promise(requestAnimationFrame);
+  const realFrame = requestAnimationFrame, RealDate = Date, epoch = Date.now();
+  const nextFrame = () => new Promise(realFrame);
+  window.requestAnimationFrame = action => setTimeout(() => action(now), FRAME_MS);
+  performance.now = () => now;
+  window.Date = class extends RealDate {
+    constructor(...parts) { super(...(parts.length ? parts : [epoch + now])); }
+    static now() { return epoch + now; }
+  };
+  new MutationObserver(() => mutated = true).observe(document, {subtree: true, childList: true, attributes: true});
 
   function stepAnimations() {
     const animations = document.getAnimations().filter(animation => animation.playState !== "finished");
@@ -22,23 +32,30 @@ window.stage = (() => {
 
   return {
     /** Moves the clock to `time` ms; true when the picture may have changed. */
-    step(time) {
+    async step(time) {
+      await held;
       let changed = stepAnimations();
       now = time;
       for (const [id, timer] of timers) {
         if (timer.due > now) continue;
-        timers.delete(id);
-        timer.action();
+        if (timer.every) timer.due = now + timer.every;
+        else timers.delete(id);
+        try { timer.action(); } catch (error) { reportError(error); }
         changed = true;
       }
-      return stepAnimations() || changed;
+      changed = stepAnimations() || changed || mutated;
+      mutated = false;
+      return changed;
     },
+
+    /** Keeps the clock still until `promise` settles: for work that the browser does in real time. */
+    hold(promise) { held = promise; },
 
     /** The scroll position of the list that a finger at (x, y) would scroll, or null. */
     grab(x, y) {
       scroller = document.elementFromPoint(x, y);
       while (scroller && getComputedStyle(scroller).overflowY !== "auto") scroller = scroller.parentElement;
-      if (scroller) scroller.onscroll = () => scrolledAt = Date.now();
+      if (scroller) scroller.onscroll = () => scrolledAt = RealDate.now();
       return scroller?.scrollTop ?? null;
     },
 
@@ -50,8 +67,9 @@ window.stage = (() => {
 
     scroll(top) { scroller.scrollTop = top; },
 
-    /** The boxes [x, y, width, height] of the matches that a finger can reach. */
-    boxes: selector => [...document.querySelectorAll(selector)].flatMap(element => {
+    /** The boxes [x, y, width, height] of the matches, with `text` in them, that a finger can reach. */
+    boxes: (selector, text) => [...document.querySelectorAll(selector)].flatMap(element => {
+      if (!element.textContent.includes(text)) return [];
       const {x, y, width, height} = element.getBoundingClientRect();
       const reachable = [.2, .8].every(part => element.contains(document.elementFromPoint(x + width / 2, y + height * part)));
       return reachable ? [[x, y, width, height]] : [];
