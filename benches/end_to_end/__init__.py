@@ -1,0 +1,1 @@
+"""The end-to-end benchmark: record, convert, replay elsewhere, and ask the app what happened."""

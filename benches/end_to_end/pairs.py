@@ -1,0 +1,139 @@
+"""Bug reports: each ends in the symptom of one fault, and is replayed with and without it."""
+
+from .reporter import Reporter
+from .scenario import Group
+from .widgets import MAIL, PLACE, TODO, VIEWER, does, field
+
+PAIRS = Group("pairs")
+
+
+@PAIRS.add("clear-crash")
+def todo_crash_on_clear(user: Reporter) -> None:
+    user.tap(does("toggle", 1))
+    user.tap(does("filter", "Completed"))
+    user.tap(does("clear"))
+
+
+@PAIRS.add("negative-unread")
+def mail_wrong_unread(user: Reporter) -> None:
+    user.tap(does("star", 2))
+    user.tap(does("readAll"))
+
+
+@PAIRS.add("missing-tiles")
+def map_broken_tiles(user: Reporter) -> None:
+    user.tap(does("kind", "Sights"))
+    user.tap(does("layer"))
+
+
+@PAIRS.add("delete-crash")
+def gallery_crash_on_delete(user: Reporter) -> None:
+    user.long_press(does("open", 2))
+    user.tap(does("open", 4))
+    user.tap(does("deleteChosen"))
+
+
+@PAIRS.add("total-nan")
+def shop_wrong_discount(user: Reporter) -> None:
+    user.tap(does("more", 2))
+    user.tap(does("basket"))
+    user.fill("main input", "half\n")
+
+
+@PAIRS.add("slipped-row")
+def todo_broken_row(user: Reporter) -> None:
+    user.tap(does("remove", 0))
+    user.tap(does("toggle", 2))
+
+
+@PAIRS.add("send-crash")
+def mail_crash_on_send(user: Reporter) -> None:
+    user.tap(does("compose"))
+    user.fill(field("to"), "hugo")
+    user.tap(does("send"))
+
+
+@PAIRS.add("distance-nan")
+def map_wrong_distance(user: Reporter) -> None:
+    user.tap(does("kind", "Parks"))
+    user.tap(PLACE, "Elm Park")
+
+
+@PAIRS.add("squashed-photo")
+def gallery_broken_turn(user: Reporter) -> None:
+    user.tap(does("open", 3))
+    user.tap(does("turn"))
+
+
+@PAIRS.add("sort-crash")
+def shop_crash_on_sort(user: Reporter) -> None:
+    user.tap(does("kind", "Bakery"))
+    user.tap(does("sorting"))
+    user.tap(does("sort", "cents"))
+
+
+@PAIRS.add("undefined-title")
+def todo_wrong_title(user: Reporter) -> None:
+    user.double_tap(TODO, "Water the ferns")
+    user.type(" now\n")
+
+
+@PAIRS.add("blank-message")
+def mail_broken_message(user: Reporter) -> None:
+    user.tap(does("star", 0))
+    user.tap(MAIL, "City Library")
+
+
+@PAIRS.add("locate-crash")
+def map_crash_on_locate(user: Reporter) -> None:
+    user.tap(does("kind", "Food"))
+    user.tap(does("locate"), acts=False)
+    user.answer("While using the app")
+
+
+@PAIRS.add("selection-count")
+def gallery_wrong_count(user: Reporter) -> None:
+    user.long_press(does("open", 0))
+    user.tap(does("open", 1))
+    user.tap(does("open", 4))
+
+
+@PAIRS.add("collapsed-rows")
+def shop_broken_basket(user: Reporter) -> None:
+    user.tap(does("more", 0))
+    user.tap(does("more", 2))
+    user.tap(does("more", 3))
+    user.tap(does("basket"))
+
+
+@PAIRS.add("stale-count")
+def todo_wrong_count(user: Reporter) -> None:
+    user.tap(does("toggle", 0))
+    user.tap(does("filter", "Completed"))
+
+
+@PAIRS.add("rotate-crash")
+def mail_crash_on_rotation(user: Reporter) -> None:
+    user.tap(MAIL, "Bruno Silva")
+    user.rotate(acts=True)
+
+
+@PAIRS.add("wrong-minutes")
+def map_wrong_minutes(user: Reporter) -> None:
+    user.tap(PLACE, "Opera")
+    user.tap(does("route"))
+    user.tap(does("mode"), "Cycle")
+
+
+@PAIRS.add("stale-position")
+def gallery_wrong_total(user: Reporter) -> None:
+    user.tap(does("open", 5))
+    user.swipe(VIEWER, -200, flings=True)
+    user.tap(does("delete"))
+
+
+@PAIRS.add("stale-total")
+def shop_wrong_total(user: Reporter) -> None:
+    user.tap(does("more", 1))
+    user.tap(does("basket"))
+    user.tap(does("more", 1))
