@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -87,8 +88,9 @@ def open_page(px_per_dp: float) -> Iterator[Page]:
     flags = [*FLAGS, *as_root, f"--force-device-scale-factor={px_per_dp}"]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         command = [program, *flags, f"--user-data-dir={profile}", "about:blank"]
+        # A group of its own, because the program may be a script that stays as its parent.
         with subprocess.Popen(
-            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, process_group=0
         ) as process:
             try:
                 with connect(
@@ -96,4 +98,4 @@ def open_page(px_per_dp: float) -> Iterator[Page]:
                 ) as socket:
                     yield Page(socket)
             finally:
-                process.terminate()
+                os.killpg(process.pid, signal.SIGKILL)
