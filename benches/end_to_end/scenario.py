@@ -32,8 +32,8 @@ class Scenario:
     group: str
     steps: Steps
     fault: str | None = None
-    gestures: bool = False
-    """Recorded with gesture navigation instead of three buttons."""
+    conditions: tuple[str, ...] = ()
+    """Words for the app's query while it is recorded, such as `gestures` or `dark`."""
     pause: float = 0.5
     fps: int = 30
 
@@ -46,7 +46,7 @@ class Scenario:
 
     def footage(self) -> Footage:
         query = {"keyboard": "", "clock": "9:41", "faults": self.fault or ""}
-        query |= {"gestures": ""} if self.gestures else {}
+        query |= dict.fromkeys(self.conditions, "")
         with open_page(PX_PER_DP) as page:
             stage = Stage(page, self.page(), urlencode(query), PX_PER_DP, self.fps)
             reporter = Reporter(stage, self.steps.__name__, self.pause)
@@ -70,8 +70,10 @@ class Group(list[Scenario]):
         self.name = name
 
     def add(self, fault: str | None = None, gestures: bool = False) -> Callable[[Steps], None]:
+        """With `gestures`, the reporter's phone has no navigation buttons."""
+        conditions = ("gestures",) if gestures else ()
         return lambda steps: self.append(
-            Scenario(steps.__name__, self.name, steps, fault, gestures)
+            Scenario(steps.__name__, self.name, steps, fault, conditions)
         )
 
 
