@@ -223,6 +223,32 @@ fn nothing_is_replaced_without_force() {
 }
 
 #[test]
+fn the_app_is_written_when_it_is_a_package_name() {
+    let desk = Desk::new();
+    desk.copy("legacy_on_black.mp4", "bug.mp4");
+    let (_, stdout, _) = desk.run("convert bug.mp4 --json --app org.example.notes");
+    assert_eq!(
+        Script::parse(&stdout).unwrap().app.unwrap(),
+        "org.example.notes"
+    );
+    let (code, _, stderr) = desk.run("convert bug.mp4 --app notes;reboot");
+    assert!(code == 2 && stderr.contains("package name"), "{stderr}");
+}
+
+#[test]
+fn without_text_models_the_steps_are_bare_and_convert_says_so() {
+    let desk = Desk::new();
+    desk.copy("demo.mp4", "bug.mp4");
+    let (code, stdout, stderr) =
+        desk.run_with(&[("REENACT_TEXT_MODELS", ".")], "convert bug.mp4 --json");
+    assert!(code == 0 && stderr.contains("no text was read"), "{stderr}");
+    assert!(
+        stdout.contains("tap") && !stdout.contains("Checkout"),
+        "{stdout}"
+    );
+}
+
+#[test]
 fn a_folder_is_converted_past_a_bad_file_and_a_clash_of_names() {
     let desk = Desk::new();
     fs::create_dir(desk.path("in")).unwrap();

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use reenact::convert::{check_free, script_path};
+use reenact::script::{Key, Script, Step, StepKind};
 
 use super::Answer;
 use super::video::{BARS, NO_TOUCHES, VideoArgs, notice, report_doubts, understand, with_bar};
@@ -22,7 +23,7 @@ pub struct Args {
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
     /// The package of the app, so that steps on the launcher become starting or closing it
-    #[arg(long, value_name = "PACKAGE")]
+    #[arg(long, value_name = "PACKAGE", value_parser = package)]
     app: Option<String>,
     /// Print the script of one video as JSON, and write nothing
     #[arg(long, conflicts_with_all = ["output", "force"])]
@@ -90,6 +91,17 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         0 => Ok(Answer::Yes),
         failed => bail!("{failed} of {} videos could not be converted", videos.len()),
     }
+}
+
+/// Refuses a name that a script could not be read back with.
+fn package(name: &str) -> Result<String, &'static str> {
+    let script = Script {
+        app: Some(name.to_owned()),
+        steps: vec![Step::new(StepKind::Key(Key::Home))],
+        ..Script::default()
+    };
+    let read = Script::parse(&script.to_yaml()).ok().and_then(|it| it.app);
+    read.ok_or("give the app's package name, such as com.example.notes")
 }
 
 /// The videos directly in a folder, by name; or `path` itself when it is no folder.

@@ -69,6 +69,11 @@ impl<'a> Film<'a> {
         self.secrets.extend(secrets);
     }
 
+    /// All that is blanked.
+    pub fn secrets(&self) -> &[Secret] {
+        &self.secrets
+    }
+
     /// The screen as the video shows it at `time`, indicator and all.
     pub fn shown(&mut self, time: Duration) -> Result<Arc<Picture>, VideoError> {
         let seen = &self.analysis.seen;

@@ -201,6 +201,13 @@ impl Outside {
         opens: bool,
         film: &mut Film<'_>,
     ) -> Result<Option<Duration>, DetectError> {
+        let [width, height] = film.size(draft.after).map(|side| side as usize);
+        let stirred = film
+            .changes(draft.before, draft.after)
+            .map(|it| it.area.size());
+        if stirred.sum::<usize>() < width * height / 4 {
+            return Ok(None);
+        }
         let (before, after) = (film.still(draft.before)?, film.still(draft.after)?);
         let moved = opens || after.difference(&before).is_new_screen();
         if !moved || !self.is_launcher(&after)? || (opens && !flashes(draft, &after, film)?) {

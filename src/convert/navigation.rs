@@ -5,10 +5,8 @@ use super::frames::{Draft, INSTANT};
 use super::still::{Still, round};
 use super::{DetectError, Film};
 use crate::picture::Area;
-use crate::script::{Key, Release, StepKind, Stroke, Touch};
+use crate::script::{HIDE_KEYBOARD, Key, Release, StepKind, Stroke, Touch};
 
-/// The label by which replay knows to press Back only while a keyboard shows.
-const HIDE_KEYBOARD: &str = "hide the keyboard";
 /// Back starts within 18 to 40 dp of a side, as its user sets it, and is seen a frame late.
 const SIDE_DP: f32 = 40.0;
 /// Home starts on the handle. Where that is hidden, only a start at the very edge tells it from a scroll.

@@ -6,7 +6,7 @@ use super::frames::{self, Draft};
 use super::launcher::Outside;
 use super::still::{READERS, side_by_side, text_status};
 use super::typing::{self, Entry, Typing};
-use super::{Analysis, DetectError, Film, Indicator, Progress};
+use super::{Analysis, DetectError, Film, Indicator, Progress, Secret};
 use super::{clicks, crash, dialog, navigation, save, symptom, touch_steps};
 use crate::geometry::{Rotation, Viewport};
 use crate::script::{Orientation, Script, Step, StepKind, Stroke, Touch};
@@ -103,6 +103,11 @@ impl<'a> Conversion<'a> {
             analysis,
             film,
         })
+    }
+
+    /// What the frames, the labels and the expectations leave out.
+    pub fn secrets(&self) -> &[Secret] {
+        self.film.secrets()
     }
 
     /// Whether any step is something that the reporter did on the screen.

@@ -61,8 +61,12 @@ impl Still {
         let whole = Area::of_picture(&picture);
         let size = [whole.width(), whole.height()]
             .map(|side| ((side as f32 / px_per_dp / GRAIN as f32).round() as usize).max(CELL));
+        // Halving is several times quicker than averaging at any other ratio.
+        let half = [whole.width() / 2, whole.height() / 2];
+        let halved = (half[0] > size[0]).then(|| ops::resized(&picture, whole, half));
+        let source = halved.as_ref().unwrap_or(&picture);
         Self {
-            sketch: ops::resized(&picture, whole, size),
+            sketch: ops::resized(source, Area::of_picture(source), size),
             picture,
             px_per_dp,
         }

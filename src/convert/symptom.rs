@@ -28,7 +28,7 @@ const CURSOR: f32 = 36.0;
 const SPECK: f32 = 14.0;
 /// A caret's cells are at most this wide, and this high.
 const CARET: [usize; 2] = [16, 48];
-/// What still changes this long after the last touch, and keeps doing so, moves by itself.
+/// A change this long after a touch may be no answer to it.
 const SETTLED: Duration = Duration::from_millis(700);
 /// A video that ends sooner after the last touch may end before the answer.
 const TIME_TO_ANSWER: Duration = Duration::from_millis(300);
@@ -207,28 +207,43 @@ fn app_changes(
     }
     let mut parts = change.parts();
     parts.retain(|part| {
-        let pixels = after.pixels(*part);
-        let stirs = |from, to| {
-            let changes = film.changes(from, to);
-            let mut times: Vec<Duration> = changes
-                .filter(|it| {
-                    it.area.shared_with(pixels).is_some() && it.area.size() < 4 * pixels.size()
-                })
-                .map(|it| it.at)
-                .collect();
-            times.dedup_by(|later, earlier| *later - *earlier < SETTLED / 2);
-            times.len()
-        };
-        let late = stirs(last.end + SETTLED, last.after);
-        let early = stirs(last.before.saturating_sub(3 * SETTLED), last.before);
         let caret = part.width() <= CARET[0] && part.height() <= CARET[1];
-        let restless = late >= 3 || (late >= 1 && (caret || early >= 2));
+        let beats = unprompted(after.pixels(*part), last, analysis, film);
+        let restless = beats >= if caret { 2 } else { 3 };
         let overlaid = overlays
             .iter()
             .any(|it| it.shared_with(*part) == Some(*part));
         !(restless || overlaid || part.bottom <= DEEP_STATUS_BAR)
     });
     parts
+}
+
+/// How often, round the `last` step, just these `pixels` change long after any touch, when they go
+/// on doing so to the end: as a clock, a caret or a spinner does.
+fn unprompted(pixels: Area, last: &Draft, analysis: &Analysis, film: &Film<'_>) -> usize {
+    let prompted = |at: Duration| {
+        let begun = analysis.gestures.partition_point(|it| it.down().at <= at);
+        analysis.gestures[..begun]
+            .last()
+            .is_some_and(|it| at < it.end() + SETTLED)
+    };
+    let alike = |area: Area| {
+        let [less, more] = [
+            area.size().min(pixels.size()),
+            area.size().max(pixels.size()),
+        ];
+        area.shared_with(pixels).is_some() && more < 6 * less
+    };
+    let changes = film.changes(last.before.saturating_sub(4 * SETTLED), last.after);
+    let mut times: Vec<Duration> = changes
+        .filter(|it| alike(it.area) && !prompted(it.at))
+        .map(|it| it.at)
+        .collect();
+    times.dedup_by(|later, earlier| *later - *earlier < SETTLED / 2);
+    let goes_on = times
+        .last()
+        .is_some_and(|at| *at + 2 * SETTLED > last.after);
+    if goes_on { times.len() } else { 0 }
 }
 
 /// Whether `changed`, which is counted in cells, lies within a line.

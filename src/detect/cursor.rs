@@ -322,7 +322,11 @@ impl Scene<'_> {
             .map(|r| r.area)
             .fold(0.0, f32::max);
         // A drawer's first frame is a sliver of it.
-        let growing = self.between(reaction.at, shifted(reaction.at, CALM / 2.0));
+        let sliver = reaction.bounds.height > 4.0 * reaction.bounds.width;
+        let growing = self.between(
+            reaction.at,
+            shifted(reaction.at, if sliver { CALM / 2.0 } else { 0.0 }),
+        );
         let size = growing.iter().map(|r| r.area).fold(reaction.area, f32::max);
         let waited = seconds_between(rest.from, reaction.at);
         let stayed = seconds_between(rest.from, rest.until.min(reaction.at));

@@ -279,6 +279,22 @@ fn one_changed_line_is_expected_as_text_whatever_the_clock_says() {
 }
 
 #[test]
+fn what_blinks_by_itself_is_no_symptom_but_a_late_answer_is() {
+    let cart = |total| Screen::page("Cart", &["Add", total]);
+    let blinking = |take: Take, screen: Screen| {
+        let lit = screen.clone().disc([300, 500], 12, BLUE);
+        [&lit, &screen, &lit, &screen, &lit]
+            .into_iter()
+            .fold(take, |take, it| take.show_for(500, it))
+    };
+    let waiting = Take::of(&cart("Total: 1")).tap(ROW).show(&cart("Total: 1"));
+    assert_eq!(
+        blinking(waiting, cart("Total: 7")).steps()[1..],
+        ["expect text \"Total: 7\""]
+    );
+}
+
+#[test]
 fn a_wider_change_is_expected_as_a_frame_whose_box_holds_all_of_it() {
     let before = Screen::page("Cart", &["Add", "Total: 12"]);
     let after = Screen::page("Cart", &["Add", "Total: 15"]).disc([300, 400], 16, [220, 0, 0]);

@@ -33,8 +33,8 @@ pub use route::Route;
 pub use scrcpy::find_scrcpy_server;
 pub use self_test::{Finding, Health, self_test};
 pub use server::list_devices;
-pub(crate) use window::wake;
 pub(crate) use touchscreen::{Axis, Touchscreen};
+pub(crate) use window::wake;
 
 /// Which phone to open, and how. Build it with `..Options::default()`.
 #[derive(Debug, Clone, Default)]
