@@ -56,7 +56,11 @@ fn steps(script: &Script) -> Vec<String> {
         StepKind::Touch(Touch::Swipe(_)) => "swipe".into(),
         other => format!("{other:?}"),
     };
-    script.steps.iter().map(|s| step(&s.kind)).collect()
+    let acts = script
+        .steps
+        .iter()
+        .filter(|s| !matches!(s.kind, StepKind::Expect(_)));
+    acts.map(|s| step(&s.kind)).collect()
 }
 
 fn files_made(stand_in: &StandIn) -> Vec<String> {

@@ -51,6 +51,8 @@ pub struct Symptom<'a> {
     part: Rect,
     /// What the last step changed. `None` when all of `part` counts.
     change: Option<Difference>,
+    /// Whether that step was a scroll, which ends elsewhere on another screen.
+    scrolled: bool,
 }
 
 /// One comparison with a target.
@@ -73,7 +75,14 @@ impl<'a> Symptom<'a> {
             after,
             part,
             change,
+            scrolled: false,
         }
+    }
+
+    /// Notes whether the last step was a scroll. The texts that it reached are then sought
+    /// wherever they lie.
+    pub fn after_scroll(self, scrolled: bool) -> Self {
+        Self { scrolled, ..self }
     }
 
     /// Compares `target`, which showed `earlier` before the last step.
@@ -89,7 +98,7 @@ impl<'a> Symptom<'a> {
             anchors,
         };
         let finding = comparison.find_recorded()?;
-        if matches!(finding, Finding::Differs(_)) {
+        if self.scrolled || matches!(finding, Finding::Differs(_)) {
             return Ok(finding);
         }
         Ok(comparison
@@ -140,7 +149,7 @@ impl Comparison<'_> {
             let place = partner
                 .map(|it| it.rect)
                 .or(carried(item.rect, self.anchors.iter().copied()));
-            let in_view = partner.is_some() || self.would_show(item);
+            let in_view = (partner.is_some() && !self.symptom.scrolled) || self.would_show(item);
             if let Some(text) = text_of(item)? {
                 let same =
                     |partner: &Item| Ok::<_, ModelError>(reads_as(text, &partner.reading()?.text));
@@ -274,7 +283,7 @@ impl Comparison<'_> {
     }
 
     fn would_show(&self, item: &Item) -> bool {
-        would_show(item.rect, self.anchors.iter().copied(), self.target)
+        !self.symptom.scrolled && would_show(item.rect, self.anchors.iter().copied(), self.target)
     }
 
     /// What is wrong at `place` on the target, where the recorded shape at `rect` belongs.

@@ -42,7 +42,7 @@ impl Run<'_> {
         symptom: &Expectation,
     ) -> Result<Outcome, Halt> {
         let mut goal = Goal::rest(index, GRACE);
-        let before = self.frames.get(&step.before);
+        let (before, scrolled) = (self.frames.get(&step.before), self.last_scroll().is_some());
         let (found, evidence) = match symptom {
             Expectation::Crash => (self.await_crash()?, None),
             Expectation::Frame(path) => {
@@ -51,7 +51,7 @@ impl Run<'_> {
                 self.await_frame(
                     &goal,
                     step,
-                    &Symptom::new(before.as_deref(), &after, step.widget),
+                    &Symptom::new(before.as_deref(), &after, step.widget).after_scroll(scrolled),
                 )?
             }
             Expectation::Text(text) | Expectation::NoText(text) => {
@@ -68,7 +68,8 @@ impl Run<'_> {
                         .await_frame(
                             &goal,
                             step,
-                            &Symptom::new(before.as_deref(), after, step.widget),
+                            &Symptom::new(before.as_deref(), after, step.widget)
+                                .after_scroll(scrolled),
                         )?,
                     _ => (self.await_text(&goal, step, &text, wanted)?, None),
                 }
