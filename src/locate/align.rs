@@ -43,9 +43,10 @@ pub struct Alignment<'a> {
     owners: Vec<Option<usize>>,
 }
 
-fn median(mut values: Vec<f32>) -> Option<f32> {
+/// The value with this share of `values` below it.
+pub fn quantile(mut values: Vec<f32>, share: f32) -> Option<f32> {
     values.sort_by(f32::total_cmp);
-    values.get(values.len() / 2).copied()
+    values.get((values.len() as f32 * share) as usize).copied()
 }
 
 impl<'a> Alignment<'a> {
@@ -255,7 +256,7 @@ impl<'a> Alignment<'a> {
                 (was.longer_side().min(160.0) / 20.0).ceil() as usize,
             )
         };
-        let zoom = median(rects.iter().flat_map(votes).collect()).unwrap_or(1.0);
+        let zoom = quantile(rects.iter().flat_map(votes).collect(), 0.5).unwrap_or(1.0);
         let pitch = |pair: &[(Rect, Rect)]| {
             let (was, is) = (
                 pair[1].0.centre().y - pair[0].0.centre().y,
@@ -264,8 +265,11 @@ impl<'a> Alignment<'a> {
             (was > 24.0 && is > 0.0 && disparity(is / was, zoom) < 1.45).then_some(is / was)
         };
         self.layout.zoom = zoom;
-        self.layout.pitch =
-            median(rects.windows(2).filter_map(pitch).chain([zoom]).collect()).unwrap_or(zoom);
+        self.layout.pitch = quantile(
+            rects.windows(2).filter_map(pitch).chain([zoom]).collect(),
+            0.5,
+        )
+        .unwrap_or(zoom);
     }
 
     fn may_pair(&self, from: usize, to: usize, basis: Basis) -> bool {

@@ -1,7 +1,7 @@
 //! Decides which element of the target, if any, is the one that was touched.
 
 use super::Evidence;
-use super::align::{Alignment, Basis};
+use super::align::{Alignment, Basis, quantile};
 
 use crate::vision::dp::{Rect, best_by, disparity};
 
@@ -9,6 +9,8 @@ use crate::vision::text::likeness;
 use crate::vision::widget::PICTURE;
 use crate::vision::{Element, ModelError, Scene};
 
+/// Icons count this much beside texts in a share of a screen, as different pages have the same ones.
+const ICON_WEIGHT: f32 = 0.35;
 /// An icon that has been redrawn is still this alike. One that is less alike is another icon.
 const REDRAWN: f32 = 0.2;
 
@@ -206,7 +208,7 @@ impl Alignment<'_> {
                     .is_some_and(|caption| self.is_recognised(caption));
             let picture = was.rect.width().min(was.rect.height()) > PICTURE / 2.0;
             return Ok(support > 0.55
-                && self.resemblance() > 0.3
+                && self.resemblance() > 0.25
                 && (self.look(from, to) > REDRAWN || named || picture));
         }
         if self.is_user_content(from) || self.has_kept_companion(from, to) {
@@ -221,7 +223,12 @@ impl Alignment<'_> {
             .iter()
             .all(|text| text.contains(|letter: char| letter.is_ascii_digit()));
         Ok(support > 0.6
-            && likeness(&pattern(ours), &pattern(theirs)) > if is_value { 0.45 } else { 0.8 })
+            && likeness(&pattern(ours), &pattern(theirs))
+                > if is_value || self.source.text(from)?.is_none() {
+                    0.5
+                } else {
+                    0.8
+                })
     }
 
     /// Whether `from` is paired by more than its place.
@@ -253,8 +260,16 @@ impl Alignment<'_> {
             .filter(counts)
             .map(|(index, _)| index)
             .collect();
+        let weight = |&index: &usize| {
+            if self.source.elements[index].wordy {
+                1.0
+            } else {
+                ICON_WEIGHT
+            }
+        };
+        let having: f32 = chosen.iter().filter(|&&index| has(index)).map(weight).sum();
         (
-            chosen.iter().filter(|&&index| has(index)).count() as f32 / chosen.len().max(1) as f32,
+            having / chosen.iter().map(weight).sum::<f32>().max(ICON_WEIGHT),
             chosen.len(),
         )
     }
@@ -274,24 +289,32 @@ impl Alignment<'_> {
             self.all()
                 .filter(|&(from, ..)| self.source.is_content(from) && self.is_recognised(from))
         };
-        let was = content()
-            .map(|(from, ..)| light(&self.source.elements[from]))
-            .fold(0.0, f32::max);
-        let now = content()
-            .map(|(_, to, _)| light(&self.target.elements[to]))
-            .fold(0.0, f32::max);
+        // Not the very brightest, which may reach over the edge of the dialog.
+        let brightest = |lights| quantile(lights, 0.8).unwrap_or_default();
+        let was = brightest(
+            content()
+                .map(|(from, ..)| light(&self.source.elements[from]))
+                .collect(),
+        );
+        let now = brightest(
+            content()
+                .map(|(_, to, _)| light(&self.target.elements[to]))
+                .collect(),
+        );
         let over = |&(index, element): &(usize, &Element)| {
             self.target.is_content(index) && light(element) > 1.2 * now
         };
-        let bright: Vec<Rect> = self
+        let bright: Vec<&Element> = self
             .target
             .elements
             .iter()
             .enumerate()
             .filter(over)
-            .map(|(_, element)| element.rect)
+            .map(|(_, element)| element)
             .collect();
-        now < 0.78 * was && bright.len() >= 2 && bright.iter().all(|rect| rect.distance(is) > 0.0)
+        now < 0.78 * was
+            && bright.len() >= 2
+            && bright.iter().all(|element| element.rect.distance(is) > 0.0)
     }
 
     /// Whether `from` is one of a list of lines that have all changed, on a screen that has not.

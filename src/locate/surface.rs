@@ -6,6 +6,9 @@ use crate::vision::slider::Slider;
 use crate::vision::widget::{PICTURE, REACH};
 use crate::vision::{Scene, is_textured};
 
+/// Dp by which the seams of a grid may miss the even division of the screen.
+const SEAM: f32 = 5.0;
+
 /// Whether `spot` is on a photo or a map.
 pub fn is_on_photo(scene: &Scene, spot: Spot) -> bool {
     [10.0, 18.0, 28.0]
@@ -23,27 +26,55 @@ pub fn slider_at(scene: &Scene, spot: Spot) -> Option<Slider> {
     best_by(touched, |slider| -slider.track.distance(spot.into()))
 }
 
-/// A grid of equal photos: its first tile, and its number of columns.
+/// A grid of square photos across the screen: its first tile, and its number of columns.
 fn grid_at(scene: &Scene, spot: Spot) -> Option<(Rect, f32)> {
-    let tile = scene.cell_at(spot);
-    let columns = (scene.bounds.width() / tile.width()).round();
+    let width = scene.bounds.width();
+    let has_seams = |&columns: &u8| {
+        let side = width / f32::from(columns);
+        let seam = |number: u8| {
+            Rect::from(Spot {
+                x: side * f32::from(number),
+                ..spot
+            })
+            .grown(SEAM, side / 2.0)
+        };
+        (1..columns).all(|number| {
+            scene
+                .rules
+                .upright
+                .iter()
+                .any(|rule| rule.distance(seam(number)) == 0.0)
+        })
+    };
+    let columns = f32::from((2..=12).rfind(has_seams)?);
+    let side = width / columns;
+    let seams = scene.rules.level.iter().filter(|rule| {
+        rule.width() > 0.7 * side && rule.top < spot.y && spot.y - rule.top < side + SEAM
+    });
+    let top = best_by(seams, |rule| rule.width())?.centre().y;
     let above = |tile: &Rect| {
-        let spot = tile.at([0.5, -0.5]);
-        let next = (spot.y > 0.0).then(|| scene.cell_at(spot))?;
-        (disparity(next.height(), tile.height()) < 1.1
-            && disparity(next.width(), tile.width()) < 1.1)
-            .then_some(next)
+        let next = Rect {
+            top: tile.top - side,
+            bottom: tile.top,
+            ..*tile
+        };
+        (next.top > 0.0
+            && [0.5, 1.5]
+                .iter()
+                .any(|&across| is_on_photo(scene, next.at([across, 0.4]))))
+        .then_some(next)
     };
-    let top = std::iter::successors(Some(tile), above).last()?;
-    let first = Rect {
-        left: 0.0,
-        right: scene.bounds.width() / columns,
-        ..top
-    };
-    (columns >= 2.0
-        && disparity(first.width(), tile.width()) < 1.15
-        && disparity(tile.width(), tile.height()) < 1.5)
-        .then_some((first, columns))
+    let first = std::iter::successors(
+        Some(Rect {
+            left: 0.0,
+            right: side,
+            top,
+            bottom: top + side,
+        }),
+        above,
+    )
+    .last()?;
+    Some((first, columns))
 }
 
 impl Alignment<'_> {
@@ -58,11 +89,7 @@ impl Alignment<'_> {
             None => self.layout.support(&voters, was.track, is.track),
         };
         let is = best_by(self.target.sliders(), row_fit).filter(|is| row_fit(is) > 0.3)?;
-        let spot = match grabs
-            && was.thumb.aspect() < 1.5
-            && was.thumb.gap_x(spot.into()) < 0.0
-            && is.thumb.aspect() < 1.5
-        {
+        let spot = match grabs && was.thumb.gap_x(spot.into()) < 0.0 {
             true => is.thumb.centre(),
             false => is.track.at([was.track.shares(spot)[0], 0.5]),
         };

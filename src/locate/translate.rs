@@ -1,8 +1,9 @@
 //! Pairs the elements of two screens in different languages, by the order of their rows.
 
 use super::align::{ALIKE, Alignment, Basis};
+use super::language::Sample;
 use crate::vision::dp::{Rect, best_by, disparity};
-use crate::vision::text::likeness;
+
 use crate::vision::widget::PICTURE;
 use crate::vision::{ModelError, Scene};
 
@@ -10,8 +11,8 @@ use crate::vision::{ModelError, Scene};
 const AGREEMENT: f32 = 0.35;
 /// What it costs to leave out a row between paired ones.
 const SKIP: f32 = 0.1;
-/// So many paired lines are read to make sure that the words differ.
-const SAMPLES: usize = 3;
+/// So many paired lines are read to tell the languages. Fewer make English look like French.
+const SAMPLES: usize = 12;
 
 /// An icon, or a text on one or more lines.
 #[derive(Clone)]
@@ -170,7 +171,7 @@ impl Alignment<'_> {
                 .iter()
                 .map(|(was, is)| (was.members[0], is.members[0]))
         };
-        // Another page of the same app has rows and bars like these too, but not the same icons and numbers.
+
         let in_body = |rect: Rect| {
             !self.source.in_app_bar(rect) && rect.bottom < self.source.bounds.bottom - 56.0
         };
@@ -188,17 +189,16 @@ impl Alignment<'_> {
                 .copied()
                 .filter(|&(from, to)| !self.is_recognised(from) && self.owner(to).is_none())
         };
-        if share < 0.7 || same.count() < 2 || 5 * changed().count() < 3 * texts.len().max(SAMPLES) {
+        if share < 0.7 || same.count() < 2 || 5 * changed().count() < 3 * texts.len().max(3) {
             return Ok(None);
         }
+        let (mut ours, mut theirs) = (Sample::default(), Sample::default());
         for (from, to) in changed().take(SAMPLES) {
-            if likeness(
-                &self.source.reading(from)?.text,
-                &self.target.reading(to)?.text,
-            ) > 0.75
-            {
-                return Ok(None);
-            }
+            ours.add(self.source, from)?;
+            theirs.add(self.target, to)?;
+        }
+        if !ours.is_foreign_to(&theirs) {
+            return Ok(None);
         }
         Ok(Some(
             pairs

@@ -52,7 +52,7 @@ pub fn trace(picture: &Picture, crosshair: Crosshair) -> (Rules, Vec<Rect>) {
     (0..height).for_each(|y| across.row_mut(y)[width - 1] = 0);
 
     // What is left of a crosshair is no rule and no mark. Letters under it keep their other edges.
-    crosshair.rows.for_each(|y| {
+    crosshair.rows.clone().for_each(|y| {
         down.row_mut(y)
             .iter_mut()
             .for_each(|step| *step = step.saturating_sub(STAIN))
@@ -102,13 +102,27 @@ pub fn trace(picture: &Picture, crosshair: Crosshair) -> (Rules, Vec<Rect>) {
             .filter(|blob| blob.1 >= LEAST_PIXELS)
             .map(|blob| blob.0)
     };
+    let is_echo = |rule: Area, at: usize, stained: &Range<usize>| {
+        !stained.is_empty()
+            && at + ECHO_SIZE > stained.start
+            && at < stained.end + ECHO_SIZE
+            && strongest.row(rule.top.midpoint(rule.bottom))[rule.left.midpoint(rule.right)]
+                < 2 * STAIN
+    };
     let rules = Rules {
-        level: boxes(&level).map(Rect::from).collect(),
-        upright: boxes(&upright).map(Rect::from).collect(),
+        level: boxes(&level)
+            .filter(|rule| !is_echo(*rule, rule.top, &crosshair.rows))
+            .map(Rect::from)
+            .collect(),
+        upright: boxes(&upright)
+            .filter(|rule| !is_echo(*rule, rule.left, &crosshair.columns))
+            .map(Rect::from)
+            .collect(),
     };
     let real = boxes(&mask).filter(|&mark| !is_ringing(mark, &strength, &strongest));
     let marks = real
         .filter(|&mark| !(is_one_stroke(mark, &mask) && rules.end_in(mark.into())))
+        .flat_map(|mark| unstuck(mark, &mask))
         .map(|mark| trimmed(mark, &strength).into())
         .collect();
     (rules, marks)
@@ -139,6 +153,43 @@ fn is_one_stroke(mark: Area, mask: &Plane) -> bool {
     inked <= 9
         || row.chunk_by(|a, b| a == b).filter(|run| run[0] > 0).count() <= 1
             && inked < row.len() / 2
+}
+
+/// The lines of text in `mark`, which blur joins wherever a tail reaches down to a tall letter.
+fn unstuck(mark: Area, mask: &Plane) -> Vec<Area> {
+    const LOWEST_LINE: usize = 9;
+    let inked = |y: usize| {
+        mask.row(y)[mark.left..mark.right]
+            .iter()
+            .filter(|&&pixel| pixel > 0)
+            .count()
+    };
+    let dense = |part: &Area| 3 * (part.top..part.bottom).map(inked).sum::<usize>() > part.size();
+    let between =
+        (mark.top + LOWEST_LINE..mark.bottom.saturating_sub(LOWEST_LINE)).min_by_key(|&y| inked(y));
+    let Some(y) =
+        between.filter(|&y| 2 * mark.width() > 3 * mark.height() && 8 * inked(y) < mark.width())
+    else {
+        return vec![mark];
+    };
+    let tight = |part: Area| {
+        let mut columns = (part.left..part.right)
+            .filter(|&x| (part.top..part.bottom).any(|y| mask.row(y)[x] > 0));
+        let left = columns.next().unwrap_or(part.left);
+        Area {
+            left,
+            right: columns.next_back().unwrap_or(left) + 1,
+            ..part
+        }
+    };
+    let halves = [Area { bottom: y, ..mark }, Area { top: y + 1, ..mark }].map(tight);
+    match halves.iter().all(dense) {
+        true => halves
+            .into_iter()
+            .flat_map(|half| unstuck(half, mask))
+            .collect(),
+        false => vec![mark],
+    }
 }
 
 /// `mark` without the faint fringe that blur, ringing and shadows add.

@@ -72,7 +72,7 @@ impl Line {
         if contrast > 2.2 {
             let punctuation = low.width() < 0.8 * tall.height() && tall.height() < ICON;
             punctuation && gap < 0.45 * tall.height()
-        } else if iconic(tall) && (contrast > 1.4 || iconic(low)) {
+        } else if iconic(tall) && (contrast > 1.4 || (iconic(low) && self.whole.aspect() < 2.0)) {
             gap < LETTER_SPACE * low.height()
         } else {
             gap < WORD_SPACE * low.height().max(0.75 * tall.height())
@@ -104,10 +104,16 @@ fn belongs(piece: Rect, group: Rect) -> bool {
     let line = |rect: Rect| rect.height() > SLIGHT + 1.5 && rect.aspect() > 1.6;
     let height = piece.height().min(group.height());
     // Capitals are often spaced out, and short words in large print pass for icons.
-    if line(piece)
+    let level = (piece.top - group.top)
+        .abs()
+        .min((piece.bottom - group.bottom).abs())
+        < 1.0
+        && piece.height() < SMALLEST_ICON
+        && piece.left > group.left;
+    if (line(piece) || level)
         && line(group)
         && down < -0.7 * height
-        && across < 0.9 * height
+        && across < 0.95 * height
         && disparity(piece.height(), group.height()) < 1.35
         && piece.height().max(group.height()) < 0.7 * ICON
     {

@@ -277,7 +277,10 @@ impl Element {
             look: Look::of(luma, area),
             ground,
             ink,
-            textured: is_textured(luma, rect),
+            textured: is_textured(luma, rect)
+                || (!wordy
+                    && is_textured(luma, rect.grown(8.0, 8.0))
+                    && is_textured(luma, rect.grown(14.0, 14.0))),
             reading: OnceLock::new(),
         }
     }

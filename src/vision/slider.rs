@@ -42,9 +42,29 @@ impl Scene {
                     bottom: sides.bottom,
                     ..thumb
                 })),
-                thumb,
+                thumb: self.narrowed(thumb, sides),
             })
         })
+    }
+
+    /// The part of `element` that rises above the track: a short piece of track may have joined it.
+    fn narrowed(&self, element: Rect, track: Rect) -> Rect {
+        let area = Area::from(element);
+        let row = self
+            .luma
+            .row((element.top.midpoint(track.top) * PX_PER_DP) as usize);
+        let ground = row[area.left.saturating_sub(2)];
+        let mut raised =
+            (area.left..area.right).filter(|&x| row[x].abs_diff(ground) >= 2 * FAINTEST);
+        match (raised.next(), raised.next_back()) {
+            (Some(left), Some(right)) => Rect::from(Area {
+                left,
+                right,
+                ..area
+            })
+            .grown(2.0, 0.0),
+            _ => element,
+        }
     }
 
     /// `part` of a track, with the pieces that were too short to count as rules.

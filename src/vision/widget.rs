@@ -85,6 +85,9 @@ impl Scene {
                 .abs()
                 .max((above.right - below.right).abs())
                 < 4.0
+            && !self.rules.level.iter().any(|rule| {
+                rule.gap_y(*above) < 1.0 && (0.0..HALF_ROW).contains(&rule.gap_x(*above))
+            })
         {
             cell.left = cell.left.max(above.left - REACH);
             cell.right = cell.right.min(above.right + REACH);

@@ -1,0 +1,217 @@
+//! Tries each kind of evidence for one touch, the cheapest and surest first.
+
+use super::align::Alignment;
+use super::identify::Match;
+use super::patch::{FAINTEST, spread};
+use super::surface::{is_on_photo, slider_at};
+use super::{Evidence, Found};
+use crate::vision::ModelError;
+use crate::vision::dp::{Rect, Spot};
+use crate::vision::widget::REACH;
+
+/// How many of the elements around a touch are tried. The nearest may be a watermark or a stain.
+const MOST_CUES: usize = 3;
+/// A screen that shows this share of another's texts and icons is the same screen.
+const SAME_SCREEN: f32 = 0.5;
+/// A touch within this many dp of an element is on it.
+const ON: f32 = 4.0;
+/// A watermark has at most this share of the contrast of the text near it.
+const WATERMARK: f32 = 0.6;
+
+type Answer = Result<Option<Found>, ModelError>;
+
+/// One touch on the source, and what is known about it.
+pub struct Search<'a> {
+    pub alignment: Alignment<'a>,
+    spot: Spot,
+    cues: Vec<usize>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(alignment: Alignment<'a>, spot: Spot) -> Self {
+        Self {
+            cues: alignment.source.cues_at(spot),
+            alignment,
+            spot,
+        }
+    }
+
+    pub fn run(&mut self) -> Answer {
+        let (alignment, spot) = (&self.alignment, self.spot);
+        if let Some((spot, bounds)) =
+            slider_at(alignment.source, spot).and_then(|slider| alignment.slide(slider, spot, true))
+        {
+            return Ok(Some(self.found(
+                spot,
+                bounds,
+                Evidence::Neighbours,
+                alignment.resemblance(),
+            )));
+        }
+        match self.cues.first() {
+            _ if is_on_photo(alignment.source, spot) => self.on_photo(),
+            Some(&cue) if self.distance(cue) < ON => self.on_element(cue),
+            _ => self.on_blank(),
+        }
+    }
+
+    fn on_element(&mut self, first: usize) -> Answer {
+        let around: Vec<usize> = self
+            .cues
+            .iter()
+            .copied()
+            .filter(|&cue| self.distance(cue) < ON)
+            .collect();
+        match self.by_cues(&around)? {
+            // The pixels of another row are just the same, so they prove nothing.
+            None if self.alignment.source.row_name(first).is_none() => self.by_pixels(),
+            found => Ok(found),
+        }
+    }
+
+    fn on_blank(&mut self) -> Answer {
+        let (source, touch) = (self.alignment.source, Rect::from(self.spot));
+        let ink = spread(&source.luma, touch.grown(7.0, 7.0));
+        if ink >= FAINTEST
+            && let Some(found) = self.by_pixels()?
+        {
+            return Ok(Some(found));
+        }
+        let Some(&first) = self.cues.first() else {
+            return Ok(self.by_place(Some(self.alignment.carry(self.spot)), Evidence::Screen));
+        };
+        // Plain ink under the finger is the widget, and the text further along its row is another.
+        let mut rules = source.rules.level.iter().chain(&source.rules.upright);
+        if self.distance(first) > REACH
+            && ink > 6 * FAINTEST
+            && rules.all(|rule| rule.distance(touch) > REACH)
+        {
+            return Ok(None);
+        }
+        let past_watermark = |&cue: &usize| {
+            let line = &source.elements[cue];
+            cue == first
+                || (line.wordy
+                    && line.rect.gap_y(touch) < 2.0
+                    && source.elements[first].contrast() < WATERMARK * line.contrast())
+        };
+        let in_row: Vec<usize> = self.cues.iter().copied().filter(past_watermark).collect();
+        self.by_cues(&in_row)
+    }
+
+    fn on_photo(&mut self) -> Answer {
+        let source = self.alignment.source;
+        let laid_over = |&cue: &usize| {
+            self.distance(cue) < ON
+                && (source.elements[cue].wordy || !source.elements[cue].textured)
+        };
+        let over: Vec<usize> = self.cues.iter().copied().filter(laid_over).collect();
+        if let Some(found) = self
+            .by_cues(&over)?
+            .filter(|found| found.evidence != Evidence::Place)
+        {
+            return Ok(Some(found));
+        }
+        if let Some((spot, score)) = self.alignment.search_photo(self.spot) {
+            return Ok(Some(self.found(
+                spot,
+                self.alignment.target.cell_at(spot),
+                Evidence::Look,
+                score,
+            )));
+        }
+        for &cue in over.iter().filter(|&&cue| source.elements[cue].wordy) {
+            if source
+                .text(cue)?
+                .is_some_and(|text| text.chars().count() > 2)
+            {
+                return Ok(None);
+            }
+        }
+        Ok(self.by_place(self.alignment.same_tile(self.spot), Evidence::Place))
+    }
+
+    /// The counterpart of the first of `cues`, or of a later one that leaves no doubt.
+    fn by_cues(&mut self, cues: &[usize]) -> Answer {
+        let source = self.alignment.source;
+        for (rank, &cue) in cues.iter().enumerate().take(MOST_CUES) {
+            let element = &source.elements[cue];
+            if let Some(known) = self
+                .alignment
+                .recognise(cue)?
+                .filter(|known| rank == 0 || known.evidence != Evidence::Place)
+            {
+                return Ok(Some(self.aimed(element.rect, element.wordy, known)));
+            }
+            if source.row_name(cue).is_some() {
+                return Ok(None);
+            }
+            if rank == 0
+                && element.wordy
+                && let Some((was, rect)) = self.alignment.same_stretch(cue, self.spot)?
+            {
+                return Ok(Some(self.aimed(
+                    was,
+                    true,
+                    Match {
+                        rect,
+                        evidence: Evidence::Text,
+                        score: 1.0,
+                    },
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    fn by_pixels(&self) -> Answer {
+        Ok(self
+            .alignment
+            .search_back(self.spot)?
+            .map(|(was, to, score)| {
+                let element = &self.alignment.target.elements[to];
+                self.aimed(
+                    was,
+                    element.wordy,
+                    Match {
+                        rect: element.rect,
+                        evidence: Evidence::Look,
+                        score,
+                    },
+                )
+            }))
+    }
+
+    /// `spot` on the target, provided that the screen is the same.
+    fn by_place(&self, spot: Option<Spot>, evidence: Evidence) -> Option<Found> {
+        let score = self.alignment.resemblance();
+        spot.filter(|_| score > SAME_SCREEN)
+            .map(|spot| self.found(spot, self.alignment.target.cell_at(spot), evidence, score))
+    }
+
+    fn distance(&self, cue: usize) -> f32 {
+        self.alignment.source.elements[cue]
+            .rect
+            .distance(self.spot.into())
+    }
+
+    fn aimed(&self, was: Rect, wordy: bool, known: Match) -> Found {
+        let spot = self.alignment.aim(self.spot, was, wordy, known.rect);
+        self.found(
+            spot,
+            self.alignment.target.extent(spot, Some(known.rect)),
+            known.evidence,
+            known.score,
+        )
+    }
+
+    fn found(&self, spot: Spot, bounds: Rect, evidence: Evidence, score: f32) -> Found {
+        let target = self.alignment.target;
+        Found {
+            point: target.point(spot),
+            bounds: target.screen_box(bounds),
+            evidence,
+            score,
+        }
+    }
+}
