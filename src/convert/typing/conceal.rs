@@ -1,0 +1,159 @@
+//! A secret passage → the parts of the film that could give it away.
+
+use std::time::Duration;
+
+use super::burst::{LAG, POP_UP};
+use super::grey::{area, background, cropped};
+use super::passage::Passage;
+use super::touches::Touch;
+use crate::convert::{Analysis, Film, Secret, box_of};
+use crate::geometry::shifted;
+use crate::picture::{Area, Plane};
+use crate::video::VideoError;
+use crate::vision::ops;
+
+/// A key's pop-up and its dot are gone this long after the lift.
+const AFTER_LIFT: Duration = Duration::from_millis(250);
+/// The field, or its surroundings, are found again above this correlation.
+const FOUND: f32 = 0.8;
+/// A frame in which more than this share changes leads to another screen.
+const NEW_SCREEN: f32 = 0.3;
+/// A screen takes this long to make way for the next.
+const TRANSITION: Duration = Duration::from_millis(500);
+/// The field is looked for until it has been away for this many touches.
+const MOST_AWAY: usize = 12;
+
+/// What to blank for `passage`: everything while keys are pressed, since pop-ups and crosshairs
+/// reach anywhere; then the keyboard; and the field for as long as it shows.
+pub fn secrets(
+    passage: &Passage,
+    touches: &[Touch],
+    analysis: &Analysis,
+    film: &mut Film<'_>,
+) -> Result<Vec<Secret>, VideoError> {
+    let [start, end] = passage.span();
+    let size = film.size(start);
+    let screen = area(0..size[0] as usize, 0..size[1] as usize);
+    let secret = |start, end, part| Secret {
+        start,
+        end,
+        areas: vec![box_of(part, size)],
+    };
+    let later = &touches[touches.partition_point(|touch| touch.down <= end)..];
+    let next = later
+        .first()
+        .map_or(analysis.seen.length, |touch| touch.down);
+    let mut secrets = Vec::new();
+    if let Some(last) = passage.presses.last() {
+        let quiet = (last.up + AFTER_LIFT).min(shifted(next, -0.1)).max(last.up);
+        secrets.push(secret(start, quiet, screen));
+        // Pointer location leaves a trail on the last key until the next touch.
+        if let Some(press) = &last.press {
+            let keys = press.keyboard.area();
+            let top = keys
+                .top
+                .saturating_sub((POP_UP * press.keyboard.pitch) as usize);
+            secrets.push(secret(quiet, last.up + AFTER_LIFT, Area { top, ..screen }));
+            secrets.push(secret(quiet, next, keys));
+        }
+    }
+    let Some(burst) = passage.bursts.last() else {
+        // With no field to blank, a letter that shows briefly could be anywhere.
+        secrets.push(secret(start, next.min(end + 2 * LAG), screen));
+        return Ok(secrets);
+    };
+    for burst in &passage.bursts {
+        secrets.push(secret(start, end, burst.line));
+    }
+    let (line, text) = (burst.line, &burst.last().text);
+    // Letters are wider than bullets, and centred text grows both ways.
+    let spread = text.len().max(line.height()) * 2;
+    let centred = burst.states[0].text.end > text.start + line.height();
+    let left = text
+        .start
+        .saturating_sub(if centred { spread } else { line.height() / 3 });
+    let field = area(
+        left..line.right.min(text.end + spread),
+        line.top.saturating_sub(2)..screen.bottom.min(line.bottom + 2),
+    );
+    let times = later.iter().map(|touch| shifted(touch.down, -0.001));
+    let mut tracker = Tracker::new(&ops::luma(&*film.shown(burst.end())?), field);
+    let (mut since, mut place, mut away) = (start, Some(field), 0);
+    for time in times.chain([analysis.seen.length]) {
+        let found = tracker.find(&ops::luma(&*film.shown(time)?));
+        let ticks = &analysis.seen.ticks[analysis.seen.showing(since.max(end)) + 1..];
+        let mut ticks = ticks.iter().take_while(|tick| tick.at <= time);
+        let left = ticks
+            .find(|tick| tick.changed > NEW_SCREEN)
+            .filter(|_| found.is_none());
+        let until = left.map_or(time, |tick| time.min(tick.at + TRANSITION));
+        secrets.extend(place.map(|part| secret(since, until, part)));
+        secrets.extend(
+            found
+                .filter(|_| found != place)
+                .map(|part| secret(since, time, part)),
+        );
+        (since, place) = (time, found.or(place.filter(|_| left.is_none())));
+        away = if place.is_some() { 0 } else { away + 1 };
+        if away > MOST_AWAY {
+            break;
+        }
+    }
+    Ok(secrets)
+}
+
+/// Follows a field up and down the screen: by its text, or by its surroundings once that has changed.
+struct Tracker {
+    field: Area,
+    screen: Plane,
+}
+
+impl Tracker {
+    fn new(screen: &Plane, field: Area) -> Self {
+        Self {
+            field,
+            screen: screen.clone(),
+        }
+    }
+
+    fn find(&mut self, screen: &Plane) -> Option<Area> {
+        if Area::of(screen) != Area::of(&self.screen) {
+            return None;
+        }
+        let (field, height) = (self.field, self.field.height());
+        let round = Area {
+            left: 0,
+            right: screen.width,
+            ..field.grown(2 * height, screen)
+        };
+        let mut without_text = self.screen.clone();
+        let tone = background(&self.screen, field);
+        (field.top..field.bottom)
+            .for_each(|y| without_text.row_mut(y)[field.left..field.right].fill(tone));
+        let looks = [
+            (&self.screen, round),
+            (&without_text, round),
+            (&self.screen, field),
+        ];
+        let shift = looks.into_iter().find_map(|(old, part)| {
+            let column = Area {
+                top: 0,
+                bottom: screen.height,
+                ..part
+            };
+            let (at, score) = ops::best_matches(screen, column, &cropped(old, part), 1).pop()?;
+            (FOUND..=1.01)
+                .contains(&score)
+                .then_some(at.top + field.top - part.top)
+        })?;
+        *self = Self::new(
+            screen,
+            Area {
+                top: shift,
+                bottom: shift + height,
+                ..field
+            },
+        );
+        Some(self.field)
+    }
+}
