@@ -23,6 +23,7 @@ pub mod detect;
 pub mod device;
 pub mod geometry;
 pub mod gesture;
+pub mod interop;
 pub mod interrupt;
 pub mod locate;
 mod page;

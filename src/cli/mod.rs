@@ -5,6 +5,8 @@ mod convert;
 mod demo;
 mod devices;
 mod doctor;
+mod export;
+mod import;
 mod locate;
 mod record;
 mod replay;
@@ -36,6 +38,10 @@ enum Command {
     Locate(locate::Args),
     /// Record an Android device's screen and convert the recording
     Record(record::Args),
+    /// Write a script as a test, or as steps for an issue, in another tool's format
+    Export(export::Args),
+    /// Turn a getevent log, a RERAN trace or V2S's actions into a script
+    Import(import::Args),
     /// List the targets that are available
     Devices(devices::Args),
     /// Check the set-up, or a device, and say how to mend it
@@ -76,6 +82,8 @@ fn dispatch(command: Command) -> anyhow::Result<Answer> {
         Command::Replay(args) => replay::run(args),
         Command::Locate(args) => locate::run(args),
         Command::Record(args) => record::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Import(args) => import::run(args),
         Command::Devices(args) => devices::run(args),
         Command::Doctor(args) => doctor::run(args),
     }

@@ -19,9 +19,6 @@ const AGREEMENT: f32 = 0.07;
 /// How near a dot must land to a contact to be the same touch. A fling moves before it is drawn.
 const SAME_PLACE_DP: f32 = 30.0;
 
-/// A lift this soon after the last move does not mean that the finger had stopped.
-const STILL_MOVING: Duration = Duration::from_millis(40);
-
 /// What is known about a saved recording beyond its pictures.
 #[derive(Debug, Clone)]
 pub struct Recording {
@@ -115,14 +112,6 @@ impl Recording {
         let viewport = &self.viewports[shapes_so_far.max(1) - 1].1;
         let rect = fitted(viewport, size);
         let scale = rect.width / viewport.size[0] as f32;
-        let (last_move, end) = contact.path[contact.path.len() - 1];
-        let rests = contact.path.len() == 1
-            || contact.lift.saturating_duration_since(last_move) > STILL_MOVING;
-        let path = contact
-            .path
-            .iter()
-            .copied()
-            .chain(rests.then_some((contact.lift, end)));
         let sample = |(at, raw): (Instant, [i32; 2])| {
             let point = contact.screen.point(viewport, raw);
             Sample {
@@ -133,7 +122,7 @@ impl Recording {
                 },
             }
         };
-        path.map(sample).collect()
+        contact.path.iter().copied().map(sample).collect()
     }
 }
 

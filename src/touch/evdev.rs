@@ -11,6 +11,7 @@ pub mod codes {
     pub const EV_ABS: u16 = 3;
     pub const SYN_REPORT: u16 = 0;
     pub const SYN_MT_REPORT: u16 = 2;
+    pub const SYN_DROPPED: u16 = 3;
     pub const BTN_TOUCH: u16 = 0x14a;
     pub const ABS_X: u16 = 0;
     pub const ABS_Y: u16 = 1;

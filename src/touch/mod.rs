@@ -4,6 +4,7 @@ mod compile;
 pub mod evdev;
 mod shape;
 mod track;
+pub(crate) mod w3c;
 
 use std::time::Duration;
 

@@ -2,7 +2,6 @@
 //!
 //! Its pixels are the server's own units: CSS pixels, Android pixels or iOS points.
 
-mod actions;
 mod client;
 mod platform;
 
@@ -14,7 +13,7 @@ use url::Url;
 
 use super::{Action, Capture, Description, Device, DeviceError, hierarchy, web};
 use crate::geometry::{BASE_DENSITY, Rotation, Screen};
-use crate::touch::RecordedScreen;
+use crate::touch::{RecordedScreen, w3c as actions};
 use crate::vision::Node;
 use client::Client;
 use platform::{Command, Platform, capability, execute};
@@ -126,10 +125,7 @@ impl Session {
             // In a browser only keys are sent: text sent to a file input would upload that file.
             Action::Text(text) => {
                 web::check_text(text, actions::is_key)?;
-                let keys = text
-                    .chars()
-                    .map(|c| if c == '\n' { actions::ENTER } else { c });
-                vec![("actions", actions::keys(keys))]
+                vec![("actions", actions::text(text))]
             }
             Action::Rotate(rotation) => vec![platform::rotate(&self.granted, *rotation)?],
             Action::Shortcut { .. } => return Err(web::only_on_android("start a shortcut")),

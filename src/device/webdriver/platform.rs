@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::actions;
 use crate::device::{DeviceError, Key, web};
 use crate::geometry::Rotation;
+use crate::touch::w3c as actions;
 
 /// A command to POST below the session's path.
 pub(super) type Command = (&'static str, Value);

@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::touch::{Phase, TouchEvent, TouchPlan};
+use super::{Phase, TouchEvent, TouchPlan};
 
 /// The longest time that one move takes. The rest of a longer gap is a pause before it.
 const MAX_GLIDE: Duration = Duration::from_millis(16);
 
 /// WebDriver's code for the Enter key.
-pub(super) const ENTER: char = '\u{e006}';
+pub(crate) const ENTER: char = '\u{e006}';
 
 /// Whether WebDriver reads `c` as a key such as Shift, which it numbers in the private use area.
-pub(super) fn is_key(c: char) -> bool {
+pub(crate) fn is_key(c: char) -> bool {
     ('\u{e000}'..='\u{e05d}').contains(&c)
 }
 
@@ -22,7 +22,7 @@ pub(super) fn is_key(c: char) -> bool {
 /// chromedriver waits for the page to handle the last action of each tick, which takes frames and
 /// so slows every fling to a drag. With `hurry`, that last action is one that does nothing:
 /// releasing a key that is not down.
-pub(super) fn touch(plan: &TouchPlan, hurry: bool) -> Value {
+pub(crate) fn touch(plan: &TouchPlan, hurry: bool) -> Value {
     let events = plan.frames.iter().flat_map(|frame| &frame.events);
     let fingers = events
         .map(|event| usize::from(event.finger) + 1)
@@ -62,14 +62,7 @@ pub(super) fn touch(plan: &TouchPlan, hurry: bool) -> Value {
             ticks.saturating_sub(1)
         ])
     });
-    let pointers = lists.into_iter().enumerate().map(|(finger, actions)| {
-        json!({
-            "type": "pointer",
-            "id": format!("finger{finger}"),
-            "parameters": {"pointerType": "touch"},
-            "actions": actions,
-        })
-    });
+    let pointers = (0..).zip(lists).map(|(number, list)| finger(number, list));
     json!({"actions": pointers.chain(idle).collect::<Vec<_>>()})
 }
 
@@ -90,12 +83,27 @@ fn tick(
     }
 }
 
-fn pause(time: Duration) -> Value {
+/// The input source of one finger.
+pub(crate) fn finger(number: u8, actions: Vec<Value>) -> Value {
+    json!({
+        "type": "pointer",
+        "id": format!("finger{number}"),
+        "parameters": {"pointerType": "touch"},
+        "actions": actions,
+    })
+}
+
+pub(crate) fn pause(time: Duration) -> Value {
     json!({"type": "pause", "duration": time.as_millis() as u64})
 }
 
+/// Types `text`, in which a newline is Enter.
+pub(crate) fn text(text: &str) -> Value {
+    keys(text.chars().map(|c| if c == '\n' { ENTER } else { c }))
+}
+
 /// Presses and releases each of `keys` in turn.
-pub(super) fn keys(keys: impl Iterator<Item = char>) -> Value {
+pub(crate) fn keys(keys: impl Iterator<Item = char>) -> Value {
     let strokes =
         keys.flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
     json!({"actions": [keyboard(strokes.collect())]})
