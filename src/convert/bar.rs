@@ -6,6 +6,8 @@ use crate::vision::ops;
 
 /// The bar's depth in dp. It is 48 on most phones, and a video's dp may be a tenth off.
 pub const DEPTH: usize = 48;
+/// The depth of the bar that holds the handle for gestures.
+pub const HANDLE_DEPTH: usize = 24;
 /// The status bar's least depth in dp.
 pub const STATUS_BAR: usize = 24;
 /// A glyph's brightness differs from the bar's by this much.
@@ -85,9 +87,9 @@ impl Strip {
         Self { area, glyphs }
     }
 
-    fn bottom(still: &Still) -> Self {
+    fn bottom(still: &Still, depth: usize) -> Self {
         let whole = still.whole();
-        let top = whole.bottom.saturating_sub(DEPTH);
+        let top = whole.bottom.saturating_sub(depth);
         Self::new(still, Area { top, ..whole })
     }
 
@@ -120,16 +122,6 @@ impl Strip {
                 || (near(-back.along) && glyph.shape == Shape::Right)
         };
         (!self.glyphs.iter().any(foreign)).then_some(back)
-    }
-
-    fn has_handle(&self) -> bool {
-        self.glyphs.iter().any(|glyph| {
-            let [width, height] = glyph.size;
-            glyph.along.abs() < 6.0
-                && glyph.across > 4.0
-                && height < 8.0
-                && (56.0..240.0).contains(&width)
-        })
     }
 }
 
@@ -177,7 +169,7 @@ fn buttons(still: &Still) -> Option<(Strip, Glyph)> {
     let (left, right) = (whole.right.saturating_sub(DEPTH), DEPTH);
     let sides = [Area { left, ..whole }, Area { right, ..whole }].into_iter();
     let sides = sides.filter(|_| whole.right > whole.bottom);
-    std::iter::once(Strip::bottom(still))
+    std::iter::once(Strip::bottom(still, DEPTH))
         .chain(sides.map(|area| Strip::new(still, area)))
         .find_map(|strip| strip.back().map(|back| (strip, back)))
 }
@@ -189,20 +181,24 @@ pub fn button_bar(still: &Still) -> Option<Area> {
 
 /// Whether the handle for navigating by gestures shows.
 pub fn has_handle(still: &Still) -> bool {
-    Strip::bottom(still).has_handle()
+    Strip::bottom(still, HANDLE_DEPTH)
+        .glyphs
+        .iter()
+        .any(|glyph| {
+            let [width, height] = glyph.size;
+            glyph.along.abs() < 6.0 && height < 8.0 && (56.0..240.0).contains(&width)
+        })
 }
 
 /// The button of the navigation bar at a place.
 pub fn button_at(still: &Still, [x, y]: [f32; 2]) -> Option<Button> {
     let Some((strip, back)) = buttons(still) else {
-        let strip = Strip::bottom(still);
+        let strip = Strip::bottom(still, DEPTH);
         let along = x - strip.length() / 2.0;
         let hides =
             |glyph: &Glyph| glyph.shape == Shape::Down && (glyph.along - along).abs() < 40.0;
-        return (y >= strip.area.top as f32
-            && strip.has_handle()
-            && strip.glyphs.iter().any(hides))
-        .then_some(Button::HideKeyboard);
+        return (y >= strip.area.top as f32 && has_handle(still) && strip.glyphs.iter().any(hides))
+            .then_some(Button::HideKeyboard);
     };
     let (area, [centre_x, centre_y]) = (strip.area, middle(strip.area));
     let (along, across) = match area.width() > area.height() {

@@ -5,9 +5,9 @@ use super::wording::is_stock_app;
 use crate::picture::Area;
 use crate::vision::ModelError;
 
-/// Icons are 40 to 64 dp across: places within the first of these lie on one, and the second beside it.
+/// Icons are 40 to 64 dp across: places within the first of these lie on one, and one of the others beside it.
 const INSIDE: i32 = 13;
-const OUTSIDE: i32 = 36;
+const OUTSIDE: [i32; 2] = [36, 42];
 /// An icon's colours are this far from its surroundings, and this many times their own spread.
 const STANDS_OUT: f32 = 32.0;
 const OVER_SPREAD: f32 = 2.2;
@@ -47,7 +47,7 @@ fn spread(colours: &[[u8; 3]], from: [u8; 3]) -> f32 {
     distances.sum::<u32>() as f32 / colours.len() as f32
 }
 
-fn icon_at(still: &Still, x: i32, y: i32) -> Option<Icon> {
+fn icon_at(still: &Still, x: i32, y: i32, beside: i32) -> Option<Icon> {
     let (width, height) = still.sketch.dimensions();
     let colour = |across: i32, down: i32| {
         let pixel = |dp: i32, count: u32| (dp.max(0) as u32 / GRAIN as u32).min(count - 1);
@@ -57,16 +57,23 @@ fn icon_at(still: &Still, x: i32, y: i32) -> Option<Icon> {
     let outside: [_; 15] = std::array::from_fn(|index| {
         let along = (index as i32 % 5 - 2) * 11;
         match index / 5 {
-            0 => colour(-OUTSIDE, along),
-            1 => colour(OUTSIDE, along),
-            _ => colour(along, -OUTSIDE),
+            0 => colour(-beside, along),
+            1 => colour(beside, along),
+            _ => colour(along, -beside),
         }
     });
+    let ground = mean(&outside);
+    // Most places are as plain as what is round them.
+    if [(0, 0), (-INSIDE, INSIDE), (INSIDE, -INSIDE)]
+        .iter()
+        .all(|&(x, y)| apart(colour(x, y), ground) <= 24)
+    {
+        return None;
+    }
     let inside: [_; 25] = std::array::from_fn(|index| {
         let [across, down] = [index % 5, index / 5].map(|step| (step as i32 - 2) * INSIDE / 2);
         colour(across, down)
     });
-    let ground = mean(&outside);
     let (contrast, noise) = (spread(&inside, ground), spread(&outside, ground));
     let covered = inside.iter().filter(|it| apart(**it, ground) > 24).count();
     (contrast >= STANDS_OUT.max(OVER_SPREAD * noise) && covered >= 14).then(|| Icon {
@@ -83,7 +90,10 @@ pub fn icons(still: &Still) -> Vec<Icon> {
     let along = |side: usize| (24..side as i32 - 24).step_by(4);
     let Area { right, bottom, .. } = still.whole();
     let mut found: Vec<Icon> = along(bottom)
-        .flat_map(|y| along(right).filter_map(move |x| icon_at(still, x, y)))
+        .flat_map(|y| {
+            along(right)
+                .filter_map(move |x| OUTSIDE.iter().find_map(|it| icon_at(still, x, y, *it)))
+        })
         .collect();
     found.sort_by(|a, b| b.strength.total_cmp(&a.strength));
     let mut icons: Vec<Icon> = Vec::new();
@@ -120,9 +130,7 @@ impl Icon {
 pub fn is_launcher(still: &Still) -> Result<bool, ModelError> {
     let (icons, whole) = (icons(still), still.whole());
     let rows = icons.chunk_by(|a, b| b.at[1] - a.at[1] < LEVEL);
-    let mut rows: Vec<&[Icon]> = rows
-        .filter(|row| row.len() >= 3 && looks(row) >= 2)
-        .collect();
+    let mut rows: Vec<&[Icon]> = rows.filter(|row| row.len() >= 3).collect();
     if rows.iter().any(|row| is_dock(row, whole)) {
         return Ok(true);
     }

@@ -151,7 +151,7 @@ fn app_area(still: &Still) -> Area {
         Some(bar) if bar.top > 0 => app.bottom = bar.top,
         Some(bar) if bar.left > 0 => app.right = bar.left,
         Some(bar) => app.left = bar.right,
-        None if bar::has_handle(still) => app.bottom -= bar::DEPTH / 2,
+        None if bar::has_handle(still) => app.bottom -= bar::HANDLE_DEPTH,
         None => {}
     }
     if let Some(keys) = Scene::new(&still.picture, Some(still.px_per_dp)).keyboard() {
@@ -274,6 +274,7 @@ fn summary(lines: &[Area], before: &Still, after: &Still) -> Result<Option<Words
 fn is_telling(line: &Words) -> bool {
     let clock = |it: &[u8]| it[1] == b':' && [0, 2, 3].iter().all(|&at| it[at].is_ascii_digit());
     line.confidence >= LEGIBLE
-        && line.text.chars().any(char::is_alphanumeric)
+        && (line.text.chars().filter(|it| it.is_alphanumeric()).count() > 1
+            || line.text.chars().any(|it| it.is_ascii_digit()))
         && !line.text.as_bytes().windows(4).any(clock)
 }

@@ -2,6 +2,7 @@
 
 use super::Detector;
 use super::fade::{USUAL_FADE, ending, lift, usual_fade};
+use super::faint::faint_taps;
 use super::finder::Look;
 use super::link::{Chain, FULL, LIKELY, STAY, SURE, apart, link};
 use super::observe::{Observations, Sighting};
@@ -80,6 +81,11 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector
     let mut chains = rejoin(seen, viewports, chains);
     chains.retain(|chain| admit(chain) && confidence(seen, chain) >= LEAST_CONFIDENCE);
     let fade = usual_fade(seen, &chains);
+    if detector == Detector::Model {
+        let fits = |s: &Sighting| s.look != Look::Cursor && ratio(size(s), usual) < SIZE_SLACK;
+        chains.extend(faint_taps(seen, &chains, fits));
+        chains.sort_by_key(|chain| chain[0].tick);
+    }
     let frame = median(
         seen.ticks
             .iter()

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::observe::Observations;
 use super::shots::Shot;
+use super::status_bar::StatusBar;
 use super::window::View;
 use crate::geometry::{Rotation, VideoPoint, VideoRect, Viewport};
 use crate::picture::Area;
@@ -33,6 +34,8 @@ pub struct Layout {
     stays: Vec<Stay>,
     /// Tells which way up text is; loaded when first needed. Without it, content counts as upright.
     compass: Option<Option<Network>>,
+    /// As it last showed upright. It tells the way up of screens that have too little text.
+    status_bar: Option<StatusBar>,
     /// Some screens read as sideways, so only a change from upright counts as a turn.
     seen_upright: bool,
     /// For each block, whether it changed since the compass was last read; and when that began.
@@ -47,6 +50,7 @@ impl Layout {
         Self {
             stays: Vec::new(),
             compass: with_compass.then_some(None),
+            status_bar: None,
             seen_upright: false,
             stirred: Vec::new(),
             upheaval: None,
@@ -87,9 +91,12 @@ impl Layout {
                 // A real turn takes the status bar from the top to a side, or back.
                 let top = &self.stirred[..shot.change.width];
                 let turn = match 5 * top.iter().filter(|&&stirred| stirred).count() >= top.len() {
-                    true => self.read_compass(shot, stay.turn)?,
+                    true => self.way_up(shot, stay.turn)?,
                     false => stay.turn,
                 };
+                if turn == Rotation::R0 && shot.inset.is_none() && self.seen_upright {
+                    self.status_bar = StatusBar::of(&shot.image.luma).or(self.status_bar.take());
+                }
                 self.stirred.fill(false);
                 if turn != stay.turn {
                     (stay.turn, stay.since) = (
@@ -114,6 +121,14 @@ impl Layout {
             Some(_) => {}
         }
         Ok(())
+    }
+
+    fn way_up(&mut self, shot: &Shot, before: Rotation) -> Result<Rotation, ModelError> {
+        let by_text = self.read_compass(shot, before)?;
+        let bar = self.status_bar.as_ref().filter(|_| shot.inset.is_none());
+        Ok(bar
+            .and_then(|bar| bar.turn_in(&shot.image.luma))
+            .unwrap_or(by_text))
     }
 
     fn read_compass(&mut self, shot: &Shot, before: Rotation) -> Result<Rotation, ModelError> {

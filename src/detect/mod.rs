@@ -3,6 +3,7 @@
 mod cursor;
 mod dots;
 mod fade;
+mod faint;
 mod finder;
 mod follow;
 mod infer;
@@ -17,6 +18,7 @@ mod reaction;
 mod rejoin;
 mod shots;
 mod sprite;
+mod status_bar;
 mod template;
 mod track;
 mod votes;

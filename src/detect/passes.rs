@@ -30,6 +30,10 @@ const COVERS: f32 = 0.5;
 /// A learnt look must show this many touches.
 const LEAST_LEARNT: usize = 3;
 
+/// A screen this many times longer than wide is a phone's, and nearly all of those are this wide.
+const PHONE_ASPECT: f32 = 1.75;
+const PHONE_DP: std::ops::Range<f32> = 345.0..430.0;
+
 /// What one pass gathered.
 struct Pass {
     seen: Observations,
@@ -135,10 +139,26 @@ fn with_dots(found: Detection, indicator: Indicator, dots: Dots) -> Detection {
     Detection {
         indicator,
         indicator_size: dots.size,
-        short_side_dp: dots.look.diameter_dp().map(|dp| dp / dots.size),
+        short_side_dp: short_side_dp(&dots, &found.viewports[0]),
         tracks: dots.tracks,
         ..found
     }
+}
+
+/// Android's two sizes of dot look much alike on white. Where only the other size gives a tall
+/// screen the width that nearly all phones have, it is that one.
+fn short_side_dp(dots: &Dots, viewport: &Viewport) -> Option<f32> {
+    let width = |look: Look| look.diameter_dp().map(|dp| dp / dots.size);
+    let (seen, rect) = (width(dots.look)?, viewport.rect);
+    let tall = rect.width.max(rect.height) > PHONE_ASPECT * rect.short_side();
+    let mut widths = [dots.look, Look::Flat, Look::Legacy]
+        .into_iter()
+        .filter_map(width);
+    Some(
+        widths
+            .find(|dp| tall && PHONE_DP.contains(dp))
+            .unwrap_or(seen),
+    )
 }
 
 fn uses_model(detector: Detector) -> bool {

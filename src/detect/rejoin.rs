@@ -3,13 +3,19 @@
 //! A finger that lifts leaves a fade. A dot that is gone without one was hidden: beyond the
 //! picture's edge, under another finger's dot, or in frames that the recorder spoilt.
 
-use super::link::{Chain, FADING, FULL, apart};
+use super::link::{Chain, FADING, FULL, STAY, SURE, apart};
 use super::observe::{Observations, Sighting};
 use crate::geometry::{Viewport, seconds_between};
 
 /// The longest, in seconds, that a dot may be hidden by the edge or another dot, and by bad frames.
 const HIDDEN: f32 = 0.7;
 const DROPPED: f32 = 0.3;
+/// And by its own blur.
+const LOST_IN_FLIGHT: f32 = 0.07;
+/// The least seconds from one landing to the next at one place. Higher joins quick double taps.
+const QUICKEST_TAP: f32 = 0.115;
+/// No finger stays down, or up, for less than this many seconds.
+const FLICKER: f32 = 0.04;
 
 /// Two fingers this many diameters apart may have been one to the touch panel a frame ago.
 const MERGES_WITHIN: f32 = 5.0;
@@ -51,7 +57,7 @@ fn resumes(
             .iter()
             .rev()
             .take_while(|s| s.tick >= next.tick)
-            .any(|s| s.opacity >= FULL)
+            .any(|s| s.opacity >= FULL && s.score > SURE)
     {
         return false;
     }
@@ -80,5 +86,38 @@ fn resumes(
         later.iter().all(|s| s.opacity < FADING) && apart(last, next) < 0.5 && gap < DROPPED;
     // Touch panels report two fingers that come close as one, and the other then lands anew.
     let merged = moves(later) && covered(last) && covered(next);
-    out_and_back || merged || (unfaded && only_fade)
+    out_and_back
+        || merged
+        || (unfaded && only_fade)
+        || (unfaded && gap < LOST_IN_FLIGHT && flies_on(last, later))
+        || relit(seen, earlier, later)
+}
+
+/// Whether `later` goes straight on from `last`, as a fling does whose blurred dot was missed.
+fn flies_on(last: &Sighting, later: &[Sighting]) -> bool {
+    let (next, Some(then)) = (&later[0], later.get(1)) else {
+        return false;
+    };
+    let (leap, pace) = (apart(last, next), apart(next, then));
+    let frames = (next.tick - last.tick) as f32;
+    pace > STAY && leap < 1.5 * frames * pace && apart(last, then) > 0.97 * (leap + pace)
+}
+
+/// Whether `later` is the dot of `earlier` seeming to light up again, because a key or a ripple
+/// changed colour under it. A second tap takes longer to come, and is then held.
+fn relit(seen: &Observations, earlier: &[Sighting], later: &[Sighting]) -> bool {
+    let (first, last, next) = (&earlier[0], &earlier[earlier.len() - 1], &later[0]);
+    let since = |from, to| seconds_between(seen.time(from), seen.time(to));
+    let fleeting = later.iter().find(|s| s.opacity < FADING + 0.02);
+    let flicker = since(last, next) < FLICKER
+        && earlier.iter().filter(|s| s.opacity < FADING).count() <= 1
+        && fleeting.is_some_and(|fading| since(next, fading) < FLICKER);
+    last.tick < next.tick
+        && apart(last, next)
+            < if since(first, next) < QUICKEST_TAP {
+                0.5
+            } else {
+                0.1
+            }
+        && (since(first, next) < QUICKEST_TAP || flicker)
 }
