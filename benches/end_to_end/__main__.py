@@ -30,6 +30,7 @@ def _options() -> argparse.Namespace:
     add("--only", default="", metavar="REGEX", help="runs whose name matches")
     add("--part", action="append", choices=PARTS, help="may be repeated")
     add("--profile", action="append", choices=PROFILES, help="may be repeated")
+    add("--first", type=int, metavar="N", help="only the first N of those runs: a fair sample")
     add("--again", action="store_true", help="also repeat the runs that have a result")
     add("--jobs", type=int, default=os.cpu_count(), help="runs at a time")
     add("--folder", type=Path, default=ROOT / "target/end-to-end", help="where all is kept")
@@ -58,7 +59,7 @@ def main() -> None:
         if re.search(options.only, run.name)
         and run.part in (options.part or PARTS)
         and run.profile.name in (options.profile or PROFILES)
-    ]
+    ][: options.first]
     if not runs:
         raise SystemExit(f"no run matches; their names are like {RUNS[0].name}")
     # The same engine as Chromium, for half the CPU at each start.
@@ -80,9 +81,9 @@ def main() -> None:
             def play(run: Run) -> str:
                 return line(run, runner.play(run, judge))
 
-            _each(play, (run for run in due if run.part != "pace"), options.jobs)
             # Timed, so nothing runs beside them.
             _each(play, (run for run in due if run.part == "pace"), 1)
+            _each(play, (run for run in due if run.part != "pace"), options.jobs)
     results = [(run, result) for run in runs if (result := runner.stored(run))]
     if options.command == "summary":
         for run, result in results:

@@ -11,7 +11,6 @@ from .tuning import TUNING
 JOURNEYS = [*TUNING]
 UNHURRIED = [scenario.unhurried() for scenario in TUNING[:5]]
 """One journey of each app."""
-SCENARIOS = [*JOURNEYS, *PAIRS, *UNHURRIED]
 REPEATS = 5
 PARTS = ("screens", "pairs", "adb", "pace", "blind", "repeats")
 
@@ -25,10 +24,10 @@ def _round(part: str, scenarios: list[Scenario], turn: int, variant: str = "") -
 
 
 def _runs() -> Iterator[Run]:
+    yield from (Run("pace", scenario, TALL) for scenario in UNHURRIED)
     yield from _round("screens", JOURNEYS, 0)
     for both in zip(*(_round("pairs", PAIRS, 0, app) for app in ("buggy", "fixed")), strict=True):
         yield from both
-    yield from (Run("pace", scenario, TALL) for scenario in UNHURRIED)
     yield from (Run("adb", scenario, ADB) for scenario in JOURNEYS)
     for turn in range(len(SCREENS)):
         if turn:
