@@ -71,11 +71,20 @@ pub(super) fn permission_button(
         }
     }
     let mut buttons = Vec::new();
-    for item in items(target).filter(could_be_button) {
+    let stands_alone = |item: &Item<'_>| {
+        let adjoins = |other: Item<'_>| {
+            other.index != item.index
+                && other.rect.gap_y(item.rect) < 0.0
+                && (0.0..item.rect.height()).contains(&other.rect.gap_x(item.rect))
+        };
+        !items(target).any(adjoins)
+    };
+    // The question begins with "Allow" too, and the app's name follows in another type.
+    for item in items(target).filter(could_be_button).filter(stands_alone) {
         buttons.extend(permission_answer(&item.reading()?.text).map(|means| (means, item.rect)));
     }
     buttons.sort_by(|a, b| a.1.top.total_cmp(&b.1.top));
-    // A lone "Allow" is a switch's label, or the first word of a question.
+    // A lone "Allow" is a switch's label.
     let is_dialog = [Answer::Allow, Answer::Deny]
         .iter()
         .all(|it| buttons.iter().any(|(means, _)| means == it));

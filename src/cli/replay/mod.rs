@@ -135,7 +135,12 @@ pub fn summarise(
             .into_owned(),
         wanted,
         targets,
-        source: script.to_yaml(),
+        // A default may be a test account's password.
+        source: Script {
+            vars: Default::default(),
+            ..script.clone()
+        }
+        .to_yaml(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! A scene's texts and icons, placed in dp.
 
 use crate::locate;
-use crate::vision::dp::Rect;
+use crate::vision::dp::{Rect, disparity};
 use crate::vision::text::Line;
 use crate::vision::{ModelError, Scene};
 
@@ -10,6 +10,10 @@ const TOP_BARS: f32 = 80.0;
 
 /// The same for an app's tabs and the navigation bar, at the bottom.
 const BOTTOM_BARS: f32 = 110.0;
+
+/// Text that is struck through has no separate letters. It is known by these proportions and dp.
+const LINE_ASPECT: f32 = 4.0;
+const LINE_HEIGHTS: std::ops::Range<f32> = 9.0..26.0;
 
 /// One text or icon of a scene.
 #[derive(Clone, Copy)]
@@ -25,6 +29,11 @@ impl<'a> Item<'a> {
     /// What the reader makes of it.
     pub fn reading(&self) -> Result<&'a Line, ModelError> {
         self.scene.reading(self.index)
+    }
+
+    /// Whether the two have about the same proportions.
+    pub fn is_shaped_like(&self, other: &Item<'_>) -> bool {
+        disparity(self.rect.aspect(), other.rect.aspect()) < 1.3
     }
 
     /// Whether it lies where content scrolls.
@@ -50,7 +59,9 @@ pub fn items(scene: &Scene) -> impl Iterator<Item = Item<'_>> {
             scene,
             index,
             rect: element.rect,
-            wordy: element.wordy,
+            wordy: element.wordy
+                || (element.rect.aspect() > LINE_ASPECT
+                    && LINE_HEIGHTS.contains(&element.rect.height())),
         })
 }
 

@@ -1,13 +1,17 @@
 //! What a step did in the recording, and whether a target shows the same.
 
+mod anchors;
 mod difference;
 mod effect;
+mod looks;
 mod marks;
+mod reading;
 mod symptom;
 mod wording;
 
 pub(super) use difference::Difference;
 pub(super) use effect::Effect;
 pub(super) use marks::{Item, items, paired};
-pub(super) use symptom::{Finding, Symptom, shows};
+pub(super) use reading::shows;
+pub(super) use symptom::{Finding, Symptom};
 pub(super) use wording::{holds_text, reads_as, says};

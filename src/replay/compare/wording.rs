@@ -1,7 +1,7 @@
 //! Whether a text is among those on a screen, however the lines break there.
 //!
-//! A wrong value often differs from the right one by a single character, so nothing here forgives
-//! more than the letters that a reader cannot tell apart.
+//! A wrong value often differs from the right one by a single character, so this forgives only
+//! what readers get wrong: letters that look the same, and a rare slip in a long text.
 
 /// A text of this many characters may be wrapped around others, so its words are sought singly.
 const WRAPPING: usize = 24;
@@ -11,6 +11,9 @@ const MOST_WORDS: f32 = 0.8;
 
 /// A line that is cut short says too little with fewer characters than this.
 const SHORTEST_START: usize = 8;
+
+/// One letter in this many may be misread as another. None may be missing, and no digit may differ.
+const LETTERS_TO_A_SLIP: usize = 8;
 
 /// One character that counts, and whether a word begins with it.
 #[derive(Clone, Copy)]
@@ -56,9 +59,10 @@ fn signs(text: &str) -> Vec<Sign> {
 }
 
 fn same(a: &[Sign], b: &[Sign]) -> bool {
-    a.iter()
-        .map(|it| it.letter)
-        .eq(b.iter().map(|it| it.letter))
+    let mut slips = a.iter().zip(b).filter(|(a, b)| a.letter != b.letter);
+    a.len() == b.len()
+        && slips.clone().count() <= a.len() / LETTERS_TO_A_SLIP
+        && slips.all(|(a, b)| !a.is_digit && !b.is_digit)
 }
 
 /// Whether `wanted` is in `shown` as whole words, or as the start of one if it is `cut` short.

@@ -379,7 +379,7 @@ impl Run<'_> {
                     return Ok(());
                 }
                 let recorded = self.frames.get(&step.after);
-                let was_shown = recorded.is_some_and(|it| shows(&it, line, None).unwrap_or(false));
+                let was_shown = recorded.is_some_and(|it| shows(&it, line, &[]).unwrap_or(false));
                 // A reader may fail on text that is there; a target that lists its text does not.
                 if was_shown && (!look.answered || listed.is_some_and(|it| !says(&[&it], line))) {
                     return Err(Halt::Stuck(

@@ -64,7 +64,7 @@ impl Run<'_> {
                     .as_ref()
                     .filter(|_| wanted && before.is_some() && step.widget.is_some())
                 {
-                    Some(after) if shows(after, &text, None)? && self.is_last(index) => self
+                    Some(after) if shows(after, &text, &[])? && self.is_last(index) => self
                         .await_frame(
                             &goal,
                             step,
@@ -253,7 +253,7 @@ impl Run<'_> {
             return Ok(None);
         }
         let find = |scene: &Scene| {
-            texts.retain(|text| !shows(scene, text, None).unwrap_or(false));
+            texts.retain(|text| !shows(scene, text, &[]).unwrap_or(false));
             Ok(texts.is_empty().then_some(()))
         };
         match self.search_content(goal, step, look, find)? {

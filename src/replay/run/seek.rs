@@ -129,7 +129,9 @@ impl Run<'_> {
             };
             let is_lost = is_elsewhere && self.last_action.is_none();
             if is_time && !is_lost && (overdue || !searched) {
-                self.keep_screens(goal.index, &self.steps[goal.index], None);
+                if !self.content_moved {
+                    self.keep_screens(goal.index, &self.steps[goal.index], None);
+                }
                 if let Some(placed) = self.scroll_to(goal, look.sight.clone(), overdue)? {
                     return Ok(Sought::Ready(Some(placed)));
                 }
