@@ -38,7 +38,10 @@ const ALIGNED: f32 = 2.5;
 const ASKEW: f32 = 14.0;
 
 /// Rows further apart than this many dp are not neighbours.
-const NEIGHBOURS: f32 = 70.0;
+const NEIGHBOURS: f32 = 80.0;
+
+/// Lines of one kind differ in height by less than this factor, with and without descenders.
+const PEERS: f32 = 1.6;
 
 /// Fonts and themes change the distance between two rows, against their size, by less than this.
 const RESPACED: f32 = 1.9;
@@ -195,7 +198,7 @@ pub fn rearranged<'a>(
             let (was, is) = (b.centre().y - a.centre().y, d.centre().y - c.centre().y);
             let zoom = (c.width() + d.width()) / (a.width() + b.width());
             let peers = was.max(is) < NEIGHBOURS
-                && disparity(a.height(), b.height()).min(disparity(c.height(), d.height())) < 1.4;
+                && disparity(a.height(), b.height()).min(disparity(c.height(), d.height())) < PEERS;
             let fault = if was < a.height() / 2.0 || !(counts(a) || counts(b)) {
                 continue;
             } else if flush(a, b) && flush(c, d) && is < 0.0 {
@@ -250,4 +253,26 @@ fn tint(item: &Item) -> [f32; 2] {
     tints.sort_by(|a, b| b[0].hypot(b[1]).total_cmp(&a[0].hypot(a[1])));
     tints.truncate(tints.len().div_ceil(4));
     [0, 1].map(|axis| tints.iter().map(|tint| tint[axis]).sum::<f32>() / tints.len().max(1) as f32)
+}
+
+/// Whether a scrim has come over `old`: the brightest of its app bar has lost a quarter.
+pub fn is_dimmed(old: &Scene, new: &Scene) -> bool {
+    let brightest = |scene: &Scene| {
+        let bar = Area::from(
+            Rect {
+                top: 30.0,
+                bottom: 80.0,
+                ..scene.bounds
+            }
+            .within(scene.bounds),
+        );
+        let rows = scene.picture().rows().take(bar.bottom).skip(bar.top);
+        f32::from(
+            rows.flatten()
+                .flat_map(|pixel| pixel.0)
+                .max()
+                .unwrap_or_default(),
+        )
+    };
+    brightest(new) < 0.75 * brightest(old)
 }

@@ -5,7 +5,7 @@
 //! is found by comparing two screens of one device, which is far surer than comparing two devices.
 
 use super::anchors::Anchors;
-use super::looks::{Outlines, differ_in_colour, rearranged};
+use super::looks::{Outlines, differ_in_colour, is_dimmed, rearranged};
 use super::reading::{is_misread, same_pixels, same_text, shows, tells_the_time, text_of};
 use super::{Difference, Item, items, paired};
 use crate::geometry::ScreenBox;
@@ -72,6 +72,14 @@ impl<'a> Symptom<'a> {
     /// Whether the recorded step changed anything. If not, the symptom is that the screen stays.
     pub fn is_a_change(&self) -> bool {
         self.recorded.change.is_some()
+    }
+
+    /// Whether a dialog that the recording does not have has come over `earlier`.
+    pub fn is_covered(&self, earlier: &Scene, target: &Scene) -> bool {
+        let Side { before, after, .. } = self.recorded;
+        is_dimmed(earlier, target)
+            && is_dimmed(after, target)
+            && !before.is_some_and(|before| is_dimmed(before, after))
     }
 
     /// Compares `target`, which showed `earlier` before the last step.

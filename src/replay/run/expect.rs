@@ -223,6 +223,16 @@ impl Run<'_> {
                 Finding::Same(count) => {
                     Some((true, Some(format!("{count} texts and icons agree"))))
                 }
+                Finding::Differs(_)
+                    if overdue
+                        && (run.watcher.before()).is_some_and(|it| {
+                            symptom.is_covered(it.scene(), look.sight.scene())
+                        }) =>
+                {
+                    let reason =
+                        "a dialog covers the symptom's place; name its button with --dismiss";
+                    return Err(Halt::Stuck(reason.to_owned()));
+                }
                 Finding::Differs(how) => overdue.then_some((false, Some(how))),
                 Finding::Beyond(_) if look.still_for < LONG_REST && !overdue => None,
                 Finding::Beyond(texts) => run.find_beyond(goal, step, look, texts, overdue)?,
