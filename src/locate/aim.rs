@@ -10,7 +10,7 @@ impl Alignment<'_> {
         let (touch, centre) = (Rect::from(spot), is.centre());
         let edge = was.nearest(spot);
         let inner = is.at(was.shares(edge));
-        if was.width().min(was.height()) > PICTURE {
+        if !wordy && was.longer_side() > PICTURE {
             return inner;
         }
         if !wordy && was.distance(touch) < REACH {

@@ -5,6 +5,7 @@
 
 mod aim;
 mod align;
+mod grid;
 mod hierarchy;
 mod identify;
 mod label;

@@ -1,13 +1,14 @@
 //! Tries each kind of evidence for one touch, the cheapest and surest first.
 
 use super::align::Alignment;
+use super::grid::find_tile;
 use super::identify::Match;
 use super::patch::{FAINTEST, spread};
 use super::surface::{is_on_photo, slider_at};
 use super::{Evidence, Found};
 use crate::vision::ModelError;
 use crate::vision::dp::{Rect, Spot};
-use crate::vision::widget::REACH;
+use crate::vision::widget::{PICTURE, REACH};
 
 /// How many of the elements around a touch are tried. The nearest may be a watermark or a stain.
 const MOST_CUES: usize = 3;
@@ -47,6 +48,14 @@ impl<'a> Search<'a> {
                 Evidence::Neighbours,
                 alignment.resemblance(),
             )));
+        }
+        if let Some(number) = alignment
+            .source
+            .tiles
+            .iter()
+            .position(|tile| tile.contains(spot.into()))
+        {
+            return self.on_tile(number);
         }
         match self.cues.first() {
             _ if is_on_photo(alignment.source, spot) => self.on_photo(),
@@ -99,6 +108,39 @@ impl<'a> Search<'a> {
         self.by_cues(&in_row)
     }
 
+    fn on_tile(&mut self, number: usize) -> Answer {
+        let (source, target) = (self.alignment.source, self.alignment.target);
+        // A floating button lies over the grid, and stays where it is when the grid reflows.
+        let floating = |&cue: &usize| {
+            let rect = source.elements[cue].rect;
+            let fixed = |(to, _)| {
+                self.alignment.look(cue, to) > 0.8
+                    && self
+                        .alignment
+                        .layout
+                        .edge_fit(rect, target.elements[to].rect)
+                        > 0.6
+            };
+            self.distance(cue) < ON
+                && rect.longer_side() < PICTURE
+                && self.alignment.partner(cue).is_some_and(fixed)
+        };
+        if let Some(cue) = self.cues.iter().copied().find(floating) {
+            return self.by_cues(&[cue]);
+        }
+        if target.tiles.is_empty() {
+            return self.on_photo();
+        }
+        let score = self.alignment.resemblance();
+        let tile = find_tile(source, number, target)
+            .filter(|(_, evidence)| *evidence == Evidence::Look || score > SAME_SCREEN);
+        let spot = |tile: Rect| {
+            tile.grown(-ON, -ON)
+                .at(source.tiles[number].shares(self.spot))
+        };
+        Ok(tile.map(|(tile, evidence)| self.found(spot(tile), tile, evidence, score)))
+    }
+
     fn on_photo(&mut self) -> Answer {
         let source = self.alignment.source;
         let laid_over = |&cue: &usize| {
@@ -106,9 +148,12 @@ impl<'a> Search<'a> {
                 && (source.elements[cue].wordy || !source.elements[cue].textured)
         };
         let over: Vec<usize> = self.cues.iter().copied().filter(laid_over).collect();
+        let plain = over
+            .first()
+            .is_some_and(|&cue| !source.elements[cue].textured);
         if let Some(found) = self
             .by_cues(&over)?
-            .filter(|found| found.evidence != Evidence::Place)
+            .filter(|found| plain || found.evidence != Evidence::Place)
         {
             return Ok(Some(found));
         }
@@ -128,7 +173,9 @@ impl<'a> Search<'a> {
                 return Ok(None);
             }
         }
-        Ok(self.by_place(self.alignment.same_tile(self.spot), Evidence::Place))
+        let carried = Some(self.alignment.carry(self.spot))
+            .filter(|&spot| is_on_photo(self.alignment.target, spot));
+        Ok(self.by_place(carried, Evidence::Place))
     }
 
     /// The counterpart of the first of `cues`, or of a later one that leaves no doubt.

@@ -6,8 +6,8 @@ use crate::vision::slider::Slider;
 use crate::vision::widget::{PICTURE, REACH};
 use crate::vision::{Scene, is_textured};
 
-/// Dp by which the seams of a grid may miss the even division of the screen.
-const SEAM: f32 = 5.0;
+/// Things within this many dp of a touch serve as landmarks.
+const LANDMARKS: f32 = 200.0;
 
 /// Whether `spot` is on a photo or a map.
 pub fn is_on_photo(scene: &Scene, spot: Spot) -> bool {
@@ -24,57 +24,6 @@ pub fn slider_at(scene: &Scene, spot: Spot) -> Option<Slider> {
         .sliders()
         .filter(|slider| slider.track.distance(spot.into()) < REACH);
     best_by(touched, |slider| -slider.track.distance(spot.into()))
-}
-
-/// A grid of square photos across the screen: its first tile, and its number of columns.
-fn grid_at(scene: &Scene, spot: Spot) -> Option<(Rect, f32)> {
-    let width = scene.bounds.width();
-    let has_seams = |&columns: &u8| {
-        let side = width / f32::from(columns);
-        let seam = |number: u8| {
-            Rect::from(Spot {
-                x: side * f32::from(number),
-                ..spot
-            })
-            .grown(SEAM, side / 2.0)
-        };
-        (1..columns).all(|number| {
-            scene
-                .rules
-                .upright
-                .iter()
-                .any(|rule| rule.distance(seam(number)) == 0.0)
-        })
-    };
-    let columns = f32::from((2..=12).rfind(has_seams)?);
-    let side = width / columns;
-    let seams = scene.rules.level.iter().filter(|rule| {
-        rule.width() > 0.7 * side && rule.top < spot.y && spot.y - rule.top < side + SEAM
-    });
-    let top = best_by(seams, |rule| rule.width())?.centre().y;
-    let above = |tile: &Rect| {
-        let next = Rect {
-            top: tile.top - side,
-            bottom: tile.top,
-            ..*tile
-        };
-        (next.top > 0.0
-            && [0.5, 1.5]
-                .iter()
-                .any(|&across| is_on_photo(scene, next.at([across, 0.4]))))
-        .then_some(next)
-    };
-    let first = std::iter::successors(
-        Some(Rect {
-            left: 0.0,
-            right: side,
-            top,
-            bottom: top + side,
-        }),
-        above,
-    )
-    .last()?;
-    Some((first, columns))
 }
 
 impl Alignment<'_> {
@@ -110,12 +59,23 @@ impl Alignment<'_> {
         }
     }
 
-    /// Where the layout puts a spot that is on no element: at the same shares of its canvas or panel.
+    /// Where the layout puts a spot that is on no element: among the same landmarks,
+    /// or at the same shares of its canvas or panel.
     pub fn carry(&self, spot: Spot) -> Spot {
-        let (cell, scaled) = (
-            self.source.cell_at(spot),
-            self.target.bounds.at(self.source.bounds.shares(spot)),
-        );
+        let cell = self.source.cell_at(spot);
+        let empty = cell.width() > 0.7 * self.source.bounds.width()
+            && !self
+                .source
+                .elements
+                .iter()
+                .any(|element| cell.contains(element.rect));
+        if let Some(moved) = self
+            .moved_along(spot)
+            .filter(|&moved| !empty && self.target.bounds.contains(moved.into()))
+        {
+            return moved;
+        }
+        let scaled = self.target.bounds.at(self.source.bounds.shares(spot));
         let expected = self.target.bounds.nearest(Spot {
             x: scaled.x,
             y: self.expected_y(spot),
@@ -144,25 +104,42 @@ impl Alignment<'_> {
         }
     }
 
-    /// The spot on the photo that has the place of the one at `spot`, counting along the rows of a grid.
-    pub fn same_tile(&self, spot: Spot) -> Option<Spot> {
-        let carried = self.carry(spot);
-        let counted = grid_at(self.source, spot).and_then(|(first, columns)| {
-            let inside = Spot {
-                x: first.width() / 4.0,
-                y: self.expected_y(first.at([0.5, 0.3])),
+    /// Where `spot` is when the things on both sides of it have all moved as one, as on a map.
+    fn moved_along(&self, spot: Spot) -> Option<Spot> {
+        let pairs = self
+            .all()
+            .filter(|&(from, ..)| self.is_recognised(from))
+            .map(|(from, to, _)| self.rects(from, to));
+        let mut near: Vec<_> = pairs
+            .filter(|(was, _)| was.distance(spot.into()) < LANDMARKS)
+            .map(|(was, is)| (was.centre(), is.centre()))
+            .collect();
+        let away = |from: Spot, to: Spot| (from.x - to.x).hypot(from.y - to.y);
+        near.sort_by(|a, b| away(a.0, spot).total_cmp(&away(b.0, spot)));
+        near.truncate(8);
+        let agreeing = |scale: f32, (was, is): (Spot, Spot)| {
+            let moved = move |spot: Spot| Spot {
+                x: is.x + scale * (spot.x - was.x),
+                y: is.y + scale * (spot.y - was.y),
             };
-            let (first_there, columns_there) =
-                grid_at(self.target, self.target.bounds.nearest(inside))?;
-            let [across, down] = first.shares(spot);
-            let number = down.floor() * columns + across.floor();
-            Some(first_there.at([
-                number % columns_there + across.fract(),
-                (number / columns_there).floor() + down.fract(),
-            ]))
-        });
-        Some(counted.unwrap_or(carried)).filter(|&spot| {
-            self.target.bounds.contains(spot.into()) && is_on_photo(self.target, spot)
-        })
+            let with: Vec<Spot> = near
+                .iter()
+                .filter(|(other, there)| away(moved(*other), *there) < 6.0)
+                .map(|pair| pair.0)
+                .collect();
+            let around = with.iter().any(|other| other.x < spot.x)
+                && with.iter().any(|other| other.x > spot.x);
+            let deep = with.iter().any(|other| (other.y - was.y).abs() > 40.0);
+            (with.len() >= 3 && 2 * with.len() > near.len() && deep && (around || with.len() > 5))
+                .then(|| (moved(spot), with.len()))
+        };
+        let tries = [1.0, self.layout.pitch, self.layout.zoom]
+            .into_iter()
+            .flat_map(|scale| near.iter().take(3).map(move |&pair| (scale, pair)));
+        best_by(
+            tries.filter_map(|(scale, pair)| agreeing(scale, pair)),
+            |(_, count)| *count as f32,
+        )
+        .map(|(spot, _)| spot)
     }
 }

@@ -9,6 +9,8 @@ const STAIN: usize = 5;
 /// A hairline stands out from both its sides by this much in some colour, along this share of its length.
 const STANDS_OUT: i32 = 7;
 const LENGTH: f32 = 0.6;
+/// It also shows within this many pixels of its ends, over the bars, where the seam of a grid does not.
+const END: usize = 72;
 /// Only every so many pixels along a line are probed.
 const STRIDE: usize = 12;
 /// The stain is the median over this many pixels each way: more than a letter, less than a panel.
@@ -75,7 +77,7 @@ impl Lines {
     /// The lines that differ from those on both sides, each with its mean difference.
     fn hairlines(self, bytes: &[u8]) -> impl Iterator<Item = (usize, [i32; 3])> {
         (STAIN..self.count - STAIN).filter_map(move |line| {
-            let (mut hits, mut tint) = (0, [0; 3]);
+            let (mut hits, mut at_ends, mut tint) = (0, 0, [0; 3]);
             for pixel in (0..self.length).step_by(STRIDE) {
                 let ridge = [0, 1, 2].map(|colour| {
                     let [before, on, after] = [line - 4, line, line + 4]
@@ -84,10 +86,12 @@ impl Lines {
                 });
                 if ridge.iter().any(|height| height.abs() > STANDS_OUT) {
                     hits += 1;
+                    at_ends += usize::from(pixel.min(self.length - pixel) < END);
                     tint = [0, 1, 2].map(|colour| tint[colour] + ridge[colour]);
                 }
             }
-            ((hits * STRIDE as i32) as f32 > LENGTH * self.length as f32)
+            ((hits * STRIDE as i32) as f32 > LENGTH * self.length as f32
+                && at_ends > END / STRIDE / 2)
                 .then(|| (line, tint.map(|sum| sum / hits)))
         })
     }

@@ -7,7 +7,7 @@ use super::edges::{self, Rules};
 use super::group::{TALLEST_TEXT, group};
 use super::look::Look;
 use super::text::{Line, read_line, read_text};
-use super::{ModelError, Node, crosshair, keyboard, ops};
+use super::{ModelError, Node, crosshair, keyboard, ops, tiles};
 use crate::geometry::{ScreenBox, ScreenPoint};
 use crate::picture::{Area, Picture, Plane};
 
@@ -34,6 +34,8 @@ pub struct Scene {
     pub(crate) elements: Vec<Element>,
     pub(crate) nodes: Vec<Node>,
     pub(crate) keyboard: Option<Rect>,
+    /// The photos of a grid, in reading order.
+    pub(crate) tiles: Vec<Rect>,
     lines: OnceLock<Vec<Line>>,
 }
 
@@ -81,10 +83,29 @@ impl Scene {
         rects.truncate(MOST_ELEMENTS);
         let bounds = Area::of(&luma).into();
         let keyboard = keyboard::find(rects.iter().copied(), bounds);
-        let elements = rects
+        let tiles = tiles::find(&luma, &rules);
+        let mut elements: Vec<Element> = rects
             .into_iter()
             .map(|rect| Element::new(&luma, rect))
             .collect();
+        // The outline of a larger button has gone with the rules; that of a small one goes here.
+        let words: Vec<Rect> = elements
+            .iter()
+            .filter(|element| element.wordy)
+            .map(|element| element.rect)
+            .collect();
+        let frames = |outer: Rect| {
+            outer.height() < TALLEST_TEXT
+                && words.iter().any(|&word| {
+                    outer.grown(-3.0, -3.0).contains(word) && word.width() > outer.width() / 3.0
+                })
+        };
+        elements.retain(|element| !frames(element.rect));
+        for element in &mut elements {
+            element.textured |= tiles
+                .iter()
+                .any(|tile| tile.contains(element.rect.centre().into()));
+        }
         Self {
             bounds,
             picture,
@@ -92,6 +113,7 @@ impl Scene {
             rules,
             elements,
             keyboard,
+            tiles,
             nodes: Vec::new(),
             lines: OnceLock::new(),
         }

@@ -2,10 +2,11 @@
 
 use std::iter::successors;
 
-use super::dp::{Rect, Spot, best_by, disparity};
+use super::dp::{PX_PER_DP, Rect, Spot, best_by, disparity};
 use super::look::weakest_link;
 use super::{Element, ModelError, Scene};
 use crate::geometry::{ScreenBox, ScreenPoint};
+use crate::picture::Area;
 
 /// A touch this many dp beside an element is still on it: touch targets are larger than their marks.
 pub const REACH: f32 = 14.0;
@@ -31,6 +32,12 @@ impl Scene {
     /// The widget that a touch at `point` is meant for. Reads at most two lines of text.
     pub fn widget_at(&self, point: ScreenPoint) -> Result<Widget, ModelError> {
         let spot = self.spot(point);
+        if let Some(&tile) = self.tiles.iter().find(|tile| tile.contains(spot.into())) {
+            return Ok(Widget {
+                bounds: self.screen_box(tile),
+                label: None,
+            });
+        }
         let cue = self.cues_at(spot).first().copied();
         let mut label = None;
         if let Some(cue) = cue {
@@ -132,7 +139,10 @@ impl Scene {
                             1.0 - rect.size() / 1e4
                         },
                 )
-            } else if inside && (down < HALF_ROW || cell.height() < TALLEST_ROW) {
+            } else if inside
+                && (down < HALF_ROW || cell.height() < TALLEST_ROW)
+                && self.is_plain_towards(spot, rect)
+            {
                 let unnamed = if element.wordy {
                     0.0
                 } else {
@@ -149,6 +159,43 @@ impl Scene {
             .collect();
         costs.sort_by(|a, b| a.1.total_cmp(&b.1));
         costs.into_iter().map(|(index, _)| index).collect()
+    }
+
+    /// Whether the ground stays the same from `spot` across to `rect`, as in a row and unlike on a map.
+    fn is_plain_towards(&self, spot: Spot, rect: Rect) -> bool {
+        let way = Rect::from(spot)
+            .union(
+                Spot {
+                    x: rect.nearest(spot).x,
+                    ..spot
+                }
+                .into(),
+            )
+            .grown(0.0, 1.0);
+        let Some(way) = Area::from(way).shared_with(Area::of(&self.luma)) else {
+            return true;
+        };
+        let inked = |x: usize| {
+            self.elements.iter().any(|element| {
+                element.rect.grown(3.0, 3.0).contains(
+                    Spot {
+                        x: x as f32 / PX_PER_DP,
+                        ..spot
+                    }
+                    .into(),
+                )
+            })
+        };
+        let mut levels: Vec<u8> = (way.left..way.right)
+            .step_by(4)
+            .filter(|&x| !inked(x))
+            .map(|x| self.luma.row(way.top)[x])
+            .collect();
+        levels.sort_unstable();
+        levels.len() < 8
+            || levels
+                .windows(levels.len() * 4 / 5)
+                .any(|run| run[run.len() - 1] - run[0] < 14)
     }
 
     /// The line of text that names an element: the one under it, or the first of its row.
