@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::markup::Escaped;
-use super::{breakdown, crashes, deciding_target, seconds, telling_run};
+use super::{breakdown, crashes, deciding_target, number_of, seconds, telling_run, title};
 use crate::geometry::ScreenPoint;
 use crate::page::{fill, touch_lines};
 use crate::replay::{Outcome, RunResult, Shot, StepResult, Summary, TargetResult, Verdict, Wanted};
@@ -75,14 +75,10 @@ impl<'a> Page<'a> {
             ("fail", Wanted::Reproduced) => "Failed",
             _ => "No verdict",
         };
-        let id = 1
-            + (summary
-                .targets
-                .iter()
-                .take_while(|it| !std::ptr::eq(*it, target)))
-            .count();
+        let id = number_of(summary, target);
         let jump = telling_run(summary, target).and_then(|(number, run)| {
-            let step = run.failed_step?;
+            let absent = run.steps.iter().find(|it| it.outcome == Outcome::Absent);
+            let step = run.failed_step.or(absent.map(|step| step.number))?;
             Some(format!(
                 r##" <a href="#t{id}r{number}s{step}">Go to step {step}</a>"##
             ))
@@ -114,7 +110,7 @@ impl<'a> Page<'a> {
                 r##"<li><span class="tag {}">{}</span><a class="name" href="#t{id}">{}</a><span class="runs">{}</span></li>"##,
                 self.tone(target.verdict),
                 target.verdict,
-                Escaped(&target.name),
+                Escaped(&title(self.summary, target)),
                 (1..).zip(&target.runs).map(link).collect::<String>()
             )
         };
@@ -123,7 +119,10 @@ impl<'a> Page<'a> {
     }
 
     fn target(&mut self, id: usize, target: &'a TargetResult) -> String {
-        let mut html = format!(r#"<section id="t{id}"><h2>{}</h2>"#, Escaped(&target.name));
+        let mut html = format!(
+            r#"<section id="t{id}"><h2>{}</h2>"#,
+            Escaped(&title(self.summary, target))
+        );
         let telling = telling_run(self.summary, target);
         if let Some((_, run)) = telling {
             let (screen, route) = (run.screen, Escaped(&run.device.route));
@@ -135,8 +134,10 @@ impl<'a> Page<'a> {
         if let Some(reason) = breakdown(target).map(Escaped) {
             html += &format!(r#"<p><span class="tag stop">stopped</span> {reason}</p>"#);
         }
+        // While any target has failed, those that passed stay folded out of its way.
+        let matters = self.summary.passed() || !self.summary.wanted.accepts(target.verdict);
         for (number, run) in (1..).zip(&target.runs) {
-            let open = telling.is_some_and(|(telling, _)| telling == number);
+            let open = matters && telling.is_some_and(|(telling, _)| telling == number);
             html += &format!(
                 r#"<details class="run"{}><summary><span class="tag {}">{}</span> Run {number}, {:.1} s: {}</summary>{}</details>"#,
                 if open { " open" } else { "" },
@@ -182,8 +183,8 @@ impl<'a> Page<'a> {
         let facts = [
             step.placement.map(|it| it.to_string()),
             step.evidence.clone(),
-            waited.map(|seconds| format!("waited {seconds:.1} s")),
-            step.line.map(|line| format!("line {line}")),
+            waited.map(|seconds| format!("waited {seconds:.1}\u{a0}s")),
+            step.line.map(|line| format!("line\u{a0}{line}")),
         ];
         let facts: Vec<String> = facts.into_iter().flatten().collect();
         let note = |note: String| format!(r#"<p class="note">{}</p>"#, Escaped(&note));

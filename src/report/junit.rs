@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::markup::Escaped;
-use super::{breakdown, crashes, seconds, text};
+use super::{breakdown, crashes, seconds, text, title};
 use crate::replay::{RunResult, Summary, TargetResult, Verdict};
 
 /// Writes `summary` for a CI server. An unwanted verdict is a failure; no verdict is an error.
@@ -12,7 +12,8 @@ pub fn write_junit(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     let counts = totals(summary, &summary.targets);
     writeln!(out, r#"<testsuites name="reenact" {counts}>"#)?;
     for target in &summary.targets {
-        let name = Escaped(&target.name);
+        let name = title(summary, target);
+        let name = Escaped(&name);
         let counts = totals(summary, std::slice::from_ref(target));
         writeln!(out, r#"  <testsuite name="{name}" {counts}>"#)?;
         let count = target.runs.len() + usize::from(breakdown(target).is_some());

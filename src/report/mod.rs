@@ -41,6 +41,21 @@ fn deciding_target(summary: &Summary) -> Option<&TargetResult> {
     })
 }
 
+/// The name of `target`, with its number if another has the same.
+fn title(summary: &Summary, target: &TargetResult) -> String {
+    let namesakes = summary.targets.iter().filter(|it| it.name == target.name);
+    match namesakes.count() {
+        1 => target.name.clone(),
+        _ => format!("{} (target {})", target.name, number_of(summary, target)),
+    }
+}
+
+/// Which of the summary's targets `target` is, counted from 1.
+fn number_of(summary: &Summary, target: &TargetResult) -> usize {
+    let earlier = summary.targets.iter();
+    1 + earlier.take_while(|it| !std::ptr::eq(*it, target)).count()
+}
+
 /// The run of `target` that is most worth reading, and its number: the first to fail, if any does.
 fn telling_run<'a>(summary: &Summary, target: &'a TargetResult) -> Option<(usize, &'a RunResult)> {
     ((1..).zip(&target.runs)).min_by_key(|(_, run)| summary.wanted.accepts(run.verdict))

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{breakdown, crashes, seconds, telling_run};
+use super::{breakdown, crashes, seconds, telling_run, title};
 use crate::replay::{Placement, RunResult, StepResult, Summary, TargetResult};
 use crate::script::printable;
 
@@ -21,13 +21,13 @@ pub fn write_text(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     }
     for target in summary.targets.iter().filter(|_| several) {
         let verdict = target.verdict.to_string();
-        writeln!(out, "{verdict:<14}  {}", printable(&target.name))?;
+        writeln!(out, "{verdict:<14}  {}", printable(&title(summary, target)))?;
     }
     Ok(())
 }
 
 fn write_target(summary: &Summary, target: &TargetResult, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "target: {}", printable(&target.name))?;
+    writeln!(out, "target: {}", printable(&title(summary, target)))?;
     let repeated = target.runs.len() > 1;
     if let Some((number, run)) = telling_run(summary, target) {
         let screen = &run.screen;
@@ -84,7 +84,8 @@ pub(super) fn steps(run: &RunResult) -> String {
     let digits = run.steps.len().to_string().len();
     let line = |step: &StepResult| {
         let placement = step.placement.filter(|it| *it != Placement::Coordinates);
-        let grounds = (step.evidence.clone()).or(placement.map(|it| it.to_string()));
+        let grounds = [placement.map(|it| it.to_string()), step.evidence.clone()];
+        let grounds = grounds.into_iter().flatten().reduce(|a, b| a + ": " + &b);
         let notes = step.notes.iter().map(ToString::to_string);
         let remarks = grounds.into_iter().chain(notes);
         let remarks: String = remarks.map(|remark| format!(" ({remark})")).collect();
