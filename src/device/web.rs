@@ -68,6 +68,12 @@ pub(super) fn check_link(page: Option<&Url>, link: &Url) -> Result<(), DeviceErr
     ))
 }
 
+/// The origin of `address`, if that is a web page's and not the one of `page`.
+pub(super) fn other_site(page: &Url, address: &str) -> Option<String> {
+    let origin = Url::parse(address).ok()?.origin();
+    (origin.is_tuple() && origin != page.origin()).then(|| origin.ascii_serialization())
+}
+
 /// The refusal of `what`, which only an Android device over adb can do.
 pub(super) fn only_on_android(what: &str) -> DeviceError {
     DeviceError::Unsupported(format!("only an Android device over adb can {what}"))

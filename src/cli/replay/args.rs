@@ -75,7 +75,7 @@ pub struct Args {
     /// Tap the button with this label when a dialog comes that the recording does not have; may be repeated
     #[arg(long, value_name = "LABEL", help_heading = "Control")]
     dismiss: Vec<String>,
-    /// Let steps touch this app too, such as a camera; may be repeated
+    /// Let steps touch this app too, such as a camera, or in a browser this origin; may be repeated
     #[arg(long = "allow-app", value_name = "PACKAGE", help_heading = "Control")]
     other_apps: Vec<String>,
     /// Ask for help with a step that is stuck, and offer to save the correction

@@ -257,6 +257,15 @@ impl Device for Browser {
         Ok(Some(counted.map(|(crash, _)| crash.clone()).collect()))
     }
 
+    /// The origin of the page, once a link has led away from the one that it was opened on.
+    fn front_app(&mut self) -> Result<Option<String>, DeviceError> {
+        let here = self.tab.evaluate("location.href")?;
+        Ok(web::other_site(
+            &self.url,
+            here.as_str().unwrap_or_default(),
+        ))
+    }
+
     fn shows_keyboard(&mut self) -> Result<Option<bool>, DeviceError> {
         Ok(Some(false))
     }

@@ -266,6 +266,16 @@ impl Device for Session {
         self.page.as_ref().map(web::public_url)
     }
 
+    fn front_app(&mut self) -> Result<Option<String>, DeviceError> {
+        let Some(page) = &self.page else {
+            return Ok(None);
+        };
+        Ok(web::other_site(
+            page,
+            self.get("url")?.as_str().unwrap_or_default(),
+        ))
+    }
+
     fn shows_keyboard(&mut self) -> Result<Option<bool>, DeviceError> {
         if capability(&self.granted, "automationName").is_null() {
             return Ok(Some(false));

@@ -9,33 +9,45 @@ use crate::vision::Scene;
 pub struct Effect {
     /// The screens before and after, each with the items that only it has.
     sides: [(Rc<Scene>, Vec<usize>); 2],
-    /// Whether anything changed at all, be it only a colour or a digit.
+    /// Whether anything changed at all, be it only a colour or a digit, and not by a keyboard.
     pub is_visible: bool,
 }
 
 impl Effect {
     pub fn between(old: Rc<Scene>, new: Rc<Scene>) -> Self {
         let difference = Difference::between(&old, &new);
-        let only_on = |scene: &Rc<Scene>, other: &Scene| {
-            let lone = (paired(scene, other).into_iter())
-                .filter(|(item, partner)| partner.is_none() && difference.touches(item.rect));
-            (scene.clone(), lone.map(|(item, _)| item.index).collect())
+        let only_on = |scene: &Scene, other: &Scene| -> Vec<usize> {
+            // Shapes in photos and maps come and go by chance, so only text counts.
+            (paired(scene, other).into_iter())
+                .filter(|(item, partner)| {
+                    item.wordy && partner.is_none() && difference.touches(item.rect)
+                })
+                .map(|(item, _)| item.index)
+                .collect()
         };
+        // A keyboard squeezes the app, and the target may have none.
+        let opens_keyboard = new.keyboard().is_some() && old.keyboard().is_none();
+        let gone = if opens_keyboard {
+            Vec::new()
+        } else {
+            only_on(&old, &new)
+        };
+        let come = only_on(&new, &old);
         Self {
-            sides: [only_on(&old, &new), only_on(&new, &old)],
-            is_visible: !difference.is_empty(),
+            is_visible: !difference.is_empty() && !opens_keyboard,
+            sides: [(old, gone), (new, come)],
         }
     }
 
-    /// How many texts and icons came or went.
+    /// How many lines of text came or went.
     pub fn size(&self) -> usize {
         self.sides.iter().map(|(_, items)| items.len()).sum()
     }
 
     /// The share of those that have come or gone on `target` too. `None` when there are none.
     ///
-    /// What was not on `earlier`, the target before the step, cannot go: a smaller screen never
-    /// showed it.
+    /// Only what can still happen counts: `earlier`, the target before the step, may never have
+    /// shown what goes, or may have had room for what comes.
     pub fn share_on(&self, earlier: Option<&Scene>, target: &Scene) -> Option<f32> {
         let shown = |(scene, items): &(Rc<Scene>, Vec<usize>), target: &Scene| -> Vec<usize> {
             (paired(scene, target).into_iter())
@@ -47,7 +59,12 @@ impl Effect {
         let could_go = earlier.map_or_else(|| old.1.clone(), |earlier| shown(old, earlier));
         let stayed = shown(old, target);
         let gone = could_go.iter().filter(|it| !stayed.contains(it)).count();
-        let all = could_go.len() + new.1.len();
-        (all > 0).then(|| (gone + shown(new, target).len()) as f32 / all as f32)
+        let had = earlier.map_or(Vec::new(), |earlier| shown(new, earlier));
+        let come = shown(new, target)
+            .iter()
+            .filter(|it| !had.contains(it))
+            .count();
+        let all = could_go.len() + new.1.len() - had.len();
+        (all > 0).then(|| (gone + come) as f32 / all as f32)
     }
 }

@@ -3,7 +3,7 @@
 use super::Item;
 use super::anchors::{Anchors, Way};
 use crate::picture::Area;
-use crate::vision::dp::{Rect, disparity};
+use crate::vision::dp::Rect;
 use crate::vision::{ModelError, Scene};
 
 /// Pixels along the side of a cell: about 9 dp.
@@ -40,8 +40,8 @@ const ASKEW: f32 = 14.0;
 /// Rows further apart than this many dp are not neighbours.
 const NEIGHBOURS: f32 = 80.0;
 
-/// Lines of one kind differ in height by less than this factor, with and without descenders.
-const PEERS: f32 = 1.6;
+/// This many lines with one left edge are a column. Two share an edge by chance.
+const COLUMN: usize = 4;
 
 /// Fonts and themes change the distance between two rows, against their size, by less than this.
 const RESPACED: f32 = 1.9;
@@ -198,7 +198,16 @@ pub fn rearranged<'a>(
             let (was, is) = (b.centre().y - a.centre().y, d.centre().y - c.centre().y);
             let zoom = (c.width() + d.width()) / (a.width() + b.width());
             let peers = was.max(is) < NEIGHBOURS
-                && disparity(a.height(), b.height()).min(disparity(c.height(), d.height())) < PEERS;
+                && (lines
+                    .iter()
+                    .filter(|(it, _)| flush(it.rect, a) && flush(it.rect, b))
+                    .count()
+                    >= COLUMN
+                    || lines
+                        .iter()
+                        .filter(|(_, it)| flush(it.rect, c) && flush(it.rect, d))
+                        .count()
+                        >= COLUMN);
             let fault = if was < a.height() / 2.0 || !(counts(a) || counts(b)) {
                 continue;
             } else if flush(a, b) && flush(c, d) && is < 0.0 {

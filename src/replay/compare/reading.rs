@@ -3,6 +3,7 @@
 use super::{Item, items, reads_as, says};
 use crate::vision::dp::Rect;
 use crate::vision::look::weakest_link;
+use crate::vision::text::read_line;
 use crate::vision::{ModelError, Scene};
 
 /// Icons are read as letters too, but with less confidence than this.
@@ -10,6 +11,9 @@ const LEGIBLE: f32 = 0.9;
 
 /// Nothing taller than this many dp is read.
 const TALLEST: f32 = 56.0;
+
+/// Text within this many dp of the screen's side is cut by it.
+const EDGE: f32 = 4.0;
 
 /// Lines that agree this well at every letter are the same, however they are read.
 const SAME_PIXELS: f32 = 0.85;
@@ -30,7 +34,8 @@ fn could_be_text(item: &Item<'_>) -> bool {
 
 /// An item's text, if it is one and is legible.
 pub fn text_of<'a>(item: &Item<'a>) -> Result<Option<&'a str>, ModelError> {
-    if !could_be_text(item) {
+    let is_clipped = !item.scene.bounds.grown(-EDGE, 0.0).contains(item.rect);
+    if !could_be_text(item) || is_clipped {
         return Ok(None);
     }
     let line = item.reading()?;
@@ -139,4 +144,13 @@ fn hour_in(text: &str) -> Option<u32> {
         .ok()
         .filter(|hour| *hour < 24)
         .map(|hour| hour % 12)
+}
+
+/// Whether `before`, the same device's earlier screen, has `text` at the place of `item` too,
+/// though on another ground.
+pub fn was_there(item: &Item<'_>, text: &str, before: &Scene) -> Result<bool, ModelError> {
+    Ok(says(
+        &[&read_line(before.picture(), item.rect.grown(3.0, 3.0).into())?.text],
+        text,
+    ))
 }

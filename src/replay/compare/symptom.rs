@@ -6,7 +6,9 @@
 
 use super::anchors::Anchors;
 use super::looks::{Outlines, differ_in_colour, is_dimmed, rearranged};
-use super::reading::{is_misread, same_pixels, same_text, shows, tells_the_time, text_of};
+use super::reading::{
+    is_misread, same_pixels, same_text, shows, tells_the_time, text_of, was_there,
+};
 use super::{Difference, Item, items, paired};
 use crate::geometry::ScreenBox;
 use crate::vision::dp::Rect;
@@ -245,7 +247,10 @@ impl<'a> Side<'a> {
             };
             let places =
                 partner.map_or_else(|| anchors.places(item.rect), |partner| vec![partner.rect]);
-            if !tells_the_time(text, self.after)?
+            if !self
+                .before
+                .map_or(Ok(false), |before| was_there(&item, text, before))?
+                && !tells_the_time(text, self.after)?
                 && !shows(other, text, &places)?
                 && !is_misread(&item, text, other)?
             {

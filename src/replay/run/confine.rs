@@ -47,6 +47,13 @@ impl Confinement {
     }
 
     fn allows(&mut self, front: &str) -> bool {
+        // A browser names only a site that is not its own.
+        if front.contains("://") {
+            return self
+                .others
+                .iter()
+                .any(|it| it.trim_end_matches('/') == front);
+        }
         let is_launcher = front.contains("launcher")
             || front.ends_with(".home")
             || front == "com.android.systemui";

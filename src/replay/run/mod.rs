@@ -113,7 +113,7 @@ impl<'a> Run<'a> {
             replay,
             steps,
             part: replay.part(),
-            confinement: Confinement::new(replay.script.app.as_deref(), &options.other_apps),
+            confinement: Confinement::new(app.as_deref(), &options.other_apps),
             app,
             device,
             timer: Timer::new(clock),

@@ -18,7 +18,7 @@ use crate::replay::watch::{Look, Sight};
 const ARRIVED: f32 = 0.5;
 const STALE: f32 = 0.3;
 
-/// An effect of this many texts and icons is too large to be missing by chance.
+/// An effect of this many lines is too large to be missing by chance.
 const LARGE_EFFECT: usize = 4;
 
 /// Resemblances from which a screen is the recorded one, and could be it.
@@ -215,12 +215,7 @@ impl Run<'_> {
             .filter(|it| it.awaited && !look.answered)
         {
             let index = last.index;
-            // A tap on a field opens a keyboard that this target may not have.
-            let opens_keyboard = goal
-                .before
-                .as_ref()
-                .is_some_and(|it| it.keyboard().is_some());
-            if goal.effect.as_ref().is_some_and(|it| it.is_visible) && !opens_keyboard {
+            if goal.effect.as_ref().is_some_and(|it| it.is_visible) {
                 self.unanswered.get_or_insert(index);
             }
             self.note(index, Note::NoAnswer);
@@ -229,7 +224,8 @@ impl Run<'_> {
     }
 
     fn why_stuck(&self, goal: &Goal<'_>, seen: &Assessment, look: &Look) -> String {
-        let stale = seen.progress.is_some_and(|it| it < STALE);
+        let stale = seen.progress.is_some_and(|it| it < STALE)
+            && (!look.answered || goal.effect.as_ref().is_some_and(|it| it.size() > 1));
         match (&self.last_action, &goal.want) {
             (None, _) if seen.fit.is_some_and(|fit| fit < SAME_SCREEN) => {
                 "the app begins on another screen than in the recording; bring it there with \
