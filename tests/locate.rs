@@ -225,15 +225,10 @@ fn a_photo_is_found_by_its_look_or_its_number_in_the_grid() {
 #[test]
 fn labels_are_read_and_found_again() {
     let label = |id| LIST.scene.widget_at(LIST.point(id, MIDDLE)).unwrap().label;
-    let labels = ["name1", "bin3", "switch4", "search"].map(label);
+    let labels = ["name3", "bin3", "switch4", "search"].map(label);
     assert_eq!(
         labels.each_ref().map(Option::as_deref),
-        [
-            Some("Photo upload"),
-            Some("Room 13"),
-            Some("Night mode"),
-            None
-        ]
+        [Some("Room 13"), None, Some("Night mode"), None]
     );
     let row = |label| {
         find_label(label, None, &LIST.scene)

@@ -10,6 +10,8 @@ use crate::vision::{ModelError, Scene};
 const SAME_PIXELS: f32 = 0.85;
 /// Readings this alike are one text, misread.
 const SAME_READING: f32 = 0.85;
+/// A long text may be misread once more for each so many letters.
+const LETTERS_PER_SLIP: usize = 30;
 /// The most lines of the target that are read in search of one text.
 const MOST_READS: usize = 10;
 /// Lines that share this many letters in a row may be parts of one text, broken at other places.
@@ -25,10 +27,17 @@ fn digits(text: &str) -> String {
 
 /// Whether two readings are of one text. A different number makes it another.
 pub fn same_text(a: &str, b: &str) -> bool {
-    let alike = likeness(a, b);
     let signs = |text: &str| text.chars().filter(|sign| "+-−".contains(*sign)).count();
-    (alike == 1.0 && (digits(a).is_empty() || signs(a) == signs(b)))
-        || (alike >= SAME_READING && alike < 1.0 && digits(a) == digits(b))
+    match likeness(a, b) {
+        1.0 => digits(a).is_empty() || signs(a) == signs(b),
+        // "Lock" and "Unlock" are two letters apart, so a short text is allowed one slip only.
+        SAME_READING.. => {
+            let (ours, theirs) = (folded(a), folded(b));
+            digits(a) == digits(b)
+                && strsim::levenshtein(&ours, &theirs) <= 1 + ours.len() / LETTERS_PER_SLIP
+        }
+        _ => false,
+    }
 }
 
 /// Whether `short` is `long` cut off with an ellipsis.

@@ -279,15 +279,18 @@ impl Scene {
             .then(|| self.title_of(index).or_else(|| self.caption_of(index)))?
     }
 
-    /// Whether `caption` is the icon's own, and not just another widget of a toolbar.
+    /// Whether a touch on `caption` would do what one on the icon does. It would not for a row's delete button.
     fn surely_names(&self, caption: usize, icon: usize) -> bool {
         let (text, rect) = (self.elements[caption].rect, self.elements[icon].rect);
+        let same_ground = self.elements[caption]
+            .ground
+            .abs_diff(self.elements[icon].ground)
+            < 24;
         let leading = (0.0..36.0).contains(&(text.left - rect.right));
         let switch = text.right < rect.left
             && rect.aspect() > 1.4
             && self.cell_at(rect.centre()).right - rect.right < 48.0;
-        text.top > rect.bottom
-            || (!self.in_app_bar(rect) && (leading || switch || self.repeats_in_column(icon)))
+        text.top > rect.bottom || (!self.in_app_bar(rect) && same_ground && (leading || switch))
     }
 
     /// The lines that make one text with line `index`, from the top.
