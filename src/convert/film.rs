@@ -119,7 +119,9 @@ impl<'a> Film<'a> {
             for then in stain.clean {
                 if self.is_at_hand(then) {
                     let clean = self.shown(then)?;
-                    patches.extend(mend::misfit(&picture, &clean, area).map(|it| (it, clean)));
+                    patches.extend(
+                        mend::misfit(&picture, &clean, area, stain.strength).map(|it| (it, clean)),
+                    );
                 }
             }
             if let Some((_, clean)) = patches.iter().min_by_key(|(misfit, _)| *misfit) {

@@ -6,19 +6,26 @@ use image::{GenericImageView, imageops};
 
 use super::Analysis;
 use super::frames::INSTANT;
-use crate::geometry::{VideoPoint, VideoRect};
+use crate::geometry::{VideoPoint, VideoRect, seconds_between};
 use crate::picture::{Area, Picture};
 
 /// The faintest end of a fade goes unseen by the detector but not by the eye.
 const AFTERGLOW: Duration = Duration::from_millis(70);
 /// The most that the rim of a patch may differ, on average, from the picture that it mends.
 const SAME_SURROUNDINGS: u32 = 12;
+/// How far a dot at full strength moves a pixel, and compression does.
+const DOT: f32 = 200.0;
+const NOISE: f32 = 45.0;
+/// The seconds of a fade on a slow phone.
+const SLOW_FADE: f32 = 0.35;
 /// How far a cursor reaches from its tip, in the screen's shorter side: left and up, right, and down.
 const CURSOR_REACH: [f32; 3] = [0.015, 0.045, 0.065];
 
 /// A part of the video that an indicator covers.
 pub struct Stain {
     pub rect: VideoRect,
+    /// The most that it changes a pixel by now. A larger difference from a clean picture is the app's.
+    pub strength: u8,
     /// Moments before and after at which none covers it.
     pub clean: Vec<Duration>,
 }
@@ -26,7 +33,7 @@ pub struct Stain {
 /// The indicators that show at `time`.
 pub fn stains(analysis: &Analysis, time: Duration) -> Vec<Stain> {
     let mut stains: Vec<Stain> = dots(analysis, time).chain(cursor(analysis, time)).collect();
-    for Stain { rect, clean } in &mut stains {
+    for Stain { rect, clean, .. } in &mut stains {
         clean.retain(|&then| {
             let apart = |other: Stain| rect.distance(other.rect.centre()) > 0.4 * other.rect.width;
             analysis.viewport(then) == analysis.viewport(time) && dots(analysis, then).all(apart)
@@ -47,8 +54,15 @@ fn dots(analysis: &Analysis, time: Duration) -> impl Iterator<Item = Stain> {
         let sample = finger.samples.iter().rfind(|sample| sample.at <= time)?;
         let next = seen.ticks.get(seen.showing(gone - INSTANT) + 1);
         let before = finger.down().at.checked_sub(INSTANT);
+        let faded = seconds_between(finger.up().at, time) / SLOW_FADE;
+        let left = if time < finger.shown_until {
+            (1.0 - faded).clamp(0.0, 1.0)
+        } else {
+            0.0
+        };
         (reach > 0.0 && time < gone).then(|| Stain {
             rect: around(sample.point, [reach; 3]),
+            strength: (DOT * left + NOISE) as u8,
             clean: before.into_iter().chain(next.map(|it| it.at)).collect(),
         })
     })
@@ -82,7 +96,11 @@ fn cursor(analysis: &Analysis, time: Duration) -> Option<Stain> {
         .chain(after)
         .filter(undisturbed)
         .collect();
-    Some(Stain { rect, clean })
+    Some(Stain {
+        rect,
+        clean,
+        strength: u8::MAX,
+    })
 }
 
 fn around(point: VideoPoint, [back, right, down]: [f32; 3]) -> VideoRect {
@@ -95,18 +113,19 @@ fn around(point: VideoPoint, [back, right, down]: [f32; 3]) -> VideoRect {
 }
 
 /// How far `area` of `clean` is from that of `picture`. `None` where the app has drawn something
-/// else round it since, so that the patch would be the worse stain.
-pub fn misfit(picture: &Picture, clean: &Picture, area: Area) -> Option<u32> {
+/// else there or round it, so that the patch would be the worse stain.
+pub fn misfit(picture: &Picture, clean: &Picture, area: Area, strength: u8) -> Option<u32> {
     let (left, top) = (area.left as u32, area.top as u32);
     let patch = imageops::crop_imm(clean, left, top, area.width() as u32, area.height() as u32);
     let [right, bottom] = [patch.width(), patch.height()].map(|side| side.saturating_sub(1));
-    let (mut rim, mut all) = (0, 0);
+    let (mut rim, mut all, mut redrawn) = (0, 0, 0);
     for (x, y, old) in patch.pixels() {
         let gap = u32::from(old[1].abs_diff(picture.get_pixel_checked(left + x, top + y)?[1]));
         all += gap;
+        redrawn += usize::from(gap > strength.into());
         rim += gap * u32::from([0, right].contains(&x) || [0, bottom].contains(&y));
     }
-    (rim <= SAME_SURROUNDINGS * 2 * (right + bottom)).then_some(all)
+    (rim <= SAME_SURROUNDINGS * 2 * (right + bottom) && 100 * redrawn <= area.size()).then_some(all)
 }
 
 /// Covers `area` of `picture` with that of `clean`.

@@ -52,8 +52,11 @@ impl<'a> Conversion<'a> {
         let mut crash = crash::announced(&drafts, &rests, &mut film, progress)?;
         drafts.truncate(crash.as_ref().map_or(usize::MAX, |crash| crash.cause + 1));
         navigation::press_keys(&mut drafts, &mut film)?;
-        if unread.is_none() {
-            label(&mut drafts, &mut film, progress)?;
+        match &unread {
+            None => label(&mut drafts, &mut film, progress)?,
+            // Unread keys may be a password, which the places of the taps would give away.
+            Some(error) if presses_keys(&drafts, &mut film)? => return Err(error.clone().into()),
+            Some(_) => {}
         }
         dialog::answer_permissions(&mut drafts, &mut film)?;
         let mut outside = Outside::read(&drafts, &rests, app, analysis.indicator, &mut film)?;
@@ -164,6 +167,22 @@ fn drafts(analysis: &Analysis, entries: Vec<Entry>) -> Vec<Draft> {
     }
     steps.sort_by_key(|(step, _)| step.time);
     steps.into_iter().map(Draft::new).collect()
+}
+
+/// Whether any tap lands on a keyboard with letters.
+fn presses_keys(drafts: &[Draft], film: &mut Film<'_>) -> Result<bool, DetectError> {
+    for draft in drafts {
+        if let StepKind::Touch(Touch::Tap { at, .. }) = draft.step.kind {
+            let scene = Scene::new(
+                &*film.screen(draft.before)?,
+                Some(film.px_per_dp(draft.before)),
+            );
+            if scene.keyboard().is_some_and(|keys| at.y > keys.top_left.y) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 /// Gives each touch that begins with a press its widget's label and box.

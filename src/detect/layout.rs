@@ -16,6 +16,8 @@ const LEAST_STAY: Duration = Duration::from_millis(600);
 /// The compass is read once this share of the picture has changed and the picture is calm again.
 const NEW_SCREEN: f32 = 0.3;
 const CALM: f32 = 0.03;
+/// The status bar is looked for after a smaller change too, as when a page of little text turns.
+const SPARSE_SCREEN: f32 = 0.1;
 /// By how much the compass must prefer sideways to upright, or upright to sideways.
 const TURNED: f32 = 1.5;
 const UPRIGHT: f32 = 0.3;
@@ -84,26 +86,33 @@ impl Layout {
             || view.next.at > shot.at + LEAST_STAY / 2
             || view.next.at == shot.at
         {
-            let upheaval = self.upheaval.take().map_or(shot.at, |(since, _)| since);
-            if self.stirred.iter().filter(|&&stirred| stirred).count() as f32
-                >= NEW_SCREEN * self.stirred.len() as f32
-            {
-                // A real turn takes the status bar from the top to a side, or back.
-                let top = &self.stirred[..shot.change.width];
-                let turn = match 5 * top.iter().filter(|&&stirred| stirred).count() >= top.len() {
-                    true => self.way_up(shot, stay.turn)?,
-                    false => stay.turn,
-                };
-                if turn == Rotation::R0 && shot.inset.is_none() && self.seen_upright {
-                    self.status_bar = StatusBar::of(&shot.image.luma).or(self.status_bar.take());
-                }
+            let (upheaval, most) = self.upheaval.take().unwrap_or((shot.at, 0.0));
+            let count = |blocks: &[bool]| blocks.iter().filter(|&&stirred| stirred).count();
+            let new_screen = count(&self.stirred) as f32 >= NEW_SCREEN * self.stirred.len() as f32;
+            // A real turn takes the status bar from the top to a side, or back.
+            let (mut turn, width) = (stay.turn, shot.change.width);
+            if new_screen && 5 * count(&self.stirred[..width]) >= width {
+                turn = self.read_compass(shot, turn)?;
+            }
+            let bar_changed = self.stirred.iter().take(2 * width).any(|&stirred| stirred);
+            if (new_screen || most >= SPARSE_SCREEN) && shot.inset.is_none() {
+                let (bar, luma) = (self.status_bar.take(), &shot.image.luma);
+                let found = bar
+                    .as_ref()
+                    .filter(|_| bar_changed)
+                    .and_then(|bar| bar.turn_in(luma));
+                turn = found.unwrap_or(turn);
+                // Text has confirmed the way up, or the bar has.
+                let sure =
+                    turn == Rotation::R0 && self.seen_upright && (new_screen || found.is_some());
+                self.status_bar = sure.then(|| StatusBar::of(luma)).flatten().or(bar);
+            }
+            if new_screen || turn != stay.turn {
                 self.stirred.fill(false);
-                if turn != stay.turn {
-                    (stay.turn, stay.since) = (
-                        turn,
-                        upheaval.max(last.map_or(Duration::ZERO, |last| last.since)),
-                    );
-                }
+            }
+            if turn != stay.turn {
+                stay.turn = turn;
+                stay.since = upheaval.max(last.map_or(Duration::ZERO, |last| last.since));
             }
         }
         if same_place.is_none_or(|last| last.turn != stay.turn) {
@@ -121,14 +130,6 @@ impl Layout {
             Some(_) => {}
         }
         Ok(())
-    }
-
-    fn way_up(&mut self, shot: &Shot, before: Rotation) -> Result<Rotation, ModelError> {
-        let by_text = self.read_compass(shot, before)?;
-        let bar = self.status_bar.as_ref().filter(|_| shot.inset.is_none());
-        Ok(bar
-            .and_then(|bar| bar.turn_in(&shot.image.luma))
-            .unwrap_or(by_text))
     }
 
     fn read_compass(&mut self, shot: &Shot, before: Rotation) -> Result<Rotation, ModelError> {

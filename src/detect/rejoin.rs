@@ -121,3 +121,64 @@ fn relit(seen: &Observations, earlier: &[Sighting], later: &[Sighting]) -> bool 
             }
         && (since(first, next) < QUICKEST_TAP || flicker)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::super::{Look, Tick};
+    use super::*;
+    use crate::geometry::{Rotation, VideoPoint, VideoRect};
+
+    /// How many touches two runs of opacities at one place make, at 30 frames a second.
+    fn touches(first: &[f32], second: &[f32]) -> usize {
+        let tick = |n: u64| Tick {
+            at: Duration::from_millis(n * 100 / 3),
+            interval: 1.0 / 30.0,
+            changed: 0.0,
+        };
+        let seen = Observations {
+            ticks: (0..30).map(tick).collect(),
+            ..Observations::default()
+        };
+        let sighting = |(&opacity, tick): (&f32, u32)| Sighting {
+            tick,
+            look: Look::Flat,
+            point: VideoPoint { x: 200.0, y: 200.0 },
+            score: 1.0,
+            opacity,
+            fitted: None,
+            diameter: 27.0,
+        };
+        let chain = |opacities: &[f32], from: usize| {
+            opacities.iter().zip(from as u32..).map(sighting).collect()
+        };
+        let rect = VideoRect {
+            x: 0.0,
+            y: 0.0,
+            width: 540.0,
+            height: 1200.0,
+        };
+        let viewport = Viewport {
+            since: Duration::ZERO,
+            rect,
+            turn: Rotation::R0,
+        };
+        rejoin(
+            &seen,
+            &[viewport],
+            vec![chain(first, 0), chain(second, first.len())],
+        )
+        .len()
+    }
+
+    #[test]
+    fn a_dot_that_seems_to_light_up_again_is_no_second_tap() {
+        assert_eq!(touches(&[0.7, 0.7, 0.7], &[1.0, 0.9, 0.6, 0.3]), 1);
+        assert_eq!(touches(&[1.0, 1.0, 1.0, 1.0, 0.75], &[1.0, 0.85, 0.5]), 1);
+        assert_eq!(
+            touches(&[1.0, 1.0, 1.0, 0.8, 0.65], &[1.0, 1.0, 0.85, 0.6]),
+            2
+        );
+    }
+}

@@ -345,6 +345,17 @@ fn no_answer_is_a_symptom_only_when_the_video_waits_for_one() {
 }
 
 #[test]
+fn a_page_with_little_text_is_seen_to_turn_by_its_status_bar() {
+    let upright = list().status_bar();
+    let steps = Take::of(&upright)
+        .tap(ROW)
+        .show(&Screen::sideways())
+        .show(&upright)
+        .steps();
+    assert_eq!(steps[1..3], ["rotate landscape", "rotate portrait"]);
+}
+
+#[test]
 fn kept_frames_tell_the_same_as_decoding_again() {
     let (video, quiet) = (Path::new("testdata/videos/demo.mp4"), &|_, _| {});
     let [kept, decoded] = [analyze, skim].map(|read| read(video, Detector::Model, quiet).unwrap());

@@ -158,6 +158,23 @@ impl Screen {
         self.fill([130, 708, 230, 712], [60; 3])
     }
 
+    /// Adds a clock and icons along the top.
+    pub fn status_bar(self) -> Self {
+        let right = (self.0.width() as f32 / SCALE) as i32;
+        self.fill([0, 0, right, 24], BLUE)
+            .write([14, 17], "9:41", 0.6, WHITE)
+            .arrow([right - 56, 12], [0, 5])
+            .disc([right - 38, 12], 5, WHITE)
+            .fill([right - 24, 6, right - 17, 18], WHITE)
+    }
+
+    /// A page without text on a phone that is on its side, in a picture that stays upright.
+    pub fn sideways() -> Self {
+        let wide = Self(image::imageops::rotate90(&Self::plain(WHITE).0));
+        let page = wide.status_bar().fill([0, 24, 720, 80], BLUE);
+        Self(image::imageops::rotate90(&page.0))
+    }
+
     pub fn dimmed(mut self) -> Self {
         self.0.iter_mut().for_each(|value| *value /= 2);
         self
@@ -261,7 +278,6 @@ impl Take {
         self.encoder.finish().unwrap();
         let [video, path] = ["bug.mp4", "bug.replay.yaml"].map(|it| self.folder.path().join(it));
         let mut analysis = analyze(&video, Detector::Model, &|_, _| {}).unwrap();
-        analysis.viewports.truncate(1);
         analysis.unexplained.clear();
         (analysis.indicator, analysis.short_side_dp) = (Indicator::Dot, Some(SIZE[0] as f32));
         analysis.set_tracks(self.tracks);
