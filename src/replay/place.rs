@@ -1,9 +1,9 @@
 //! A recorded gesture and its screens → the same gesture on a target's screen.
 
 use super::Placement;
-use super::compare::Difference;
+use super::compare::{Difference, is_dimmed, paired, shows_list};
 use crate::geometry::{ScreenBox, ScreenPoint};
-use crate::locate::{Evidence, Found, carry, find_label, locate};
+use crate::locate::{Evidence, Found, carry, find_label, locate, resemblance};
 use crate::script::{Press, Release, Stroke, Touch, Waypoint};
 use crate::vision::dp::{Rect, Spot};
 use crate::vision::{ModelError, Scene, scroll};
@@ -31,6 +31,9 @@ const HANDLE: f32 = 64.0;
 
 /// Another layout stretches the way between two widgets by at most this factor.
 const MOST_STRETCH: f32 = 1.8;
+
+/// The resemblance from which a target shows the recorded photo or map.
+const SAME_SURFACE: f32 = 0.5;
 
 /// A gesture in fractions of the target's screen, and what its place rests on.
 #[derive(Debug, Clone)]
@@ -153,6 +156,14 @@ impl<'a> Gesture<'a> {
                     _ => Placement::Widget,
                 };
                 let found = locate(self.before, at, target)?;
+                if found.is_none() && self.is_on_surface(press, at, target) {
+                    let touch = press.at(carry(self.before, at, target)?);
+                    return Ok(Some(Placed {
+                        touch,
+                        placement: Placement::Layout,
+                        found,
+                    }));
+                }
                 return Ok(found.map(|found| Placed::on(found, press, placement(&found))));
             }
         };
@@ -162,6 +173,32 @@ impl<'a> Gesture<'a> {
             placement,
             found,
         }))
+    }
+
+    /// Whether `press` zooms into or marks a photo or a map that `target` shows too. Any spot of
+    /// those takes it, so it needs no widget.
+    fn is_on_surface(&self, press: Press, at: ScreenPoint, target: &Scene) -> bool {
+        let spot = Rect::from(self.before.spot(at));
+        let mut lines = paired(self.before, target);
+        lines.retain(|(item, _)| item.wordy && item.is_in_body());
+        let suits = match press {
+            Press::DoubleTap => true,
+            // Without landmarks it may be on one photo of a grid, which is a widget.
+            Press::LongPress(_) => lines.iter().any(|(_, partner)| partner.is_some()),
+            Press::Tap(_) => false,
+        };
+        suits
+            && lines
+                .iter()
+                .all(|(item, _)| item.rect.distance(spot) > EDGE)
+            && self
+                .before
+                .bounds
+                .grown(-EDGE, -ROW_REACH - EDGE)
+                .contains(spot)
+            && !shows_list(self.before)
+            && !is_dimmed(self.before, target)
+            && resemblance(self.before, target) >= SAME_SURFACE
     }
 
     /// A stroke that moves all the content may begin anywhere on it.

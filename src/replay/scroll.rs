@@ -16,17 +16,6 @@ const SPAN: [f32; 2] = [0.32, 0.68];
 
 const STROKE: Duration = Duration::from_millis(250);
 
-/// A list has at least this many lines of text that begin at the same place.
-const LIST_ROWS: usize = 3;
-
-/// Whether `scene` shows a list or a page of text, and not a map or a picture.
-pub(super) fn shows_list(scene: &Scene) -> bool {
-    let lines = items(scene).filter(|item| item.wordy && item.is_in_body());
-    let lefts: Vec<f32> = lines.map(|line| line.rect.left).collect();
-    (lefts.iter())
-        .any(|left| lefts.iter().filter(|it| (*it - left).abs() < 2.0).count() >= LIST_ROWS)
-}
-
 /// Whether the place `at` on `source` lies further down than what `target` shows of it.
 /// `None` when the two share no content.
 pub(super) fn lies_below(source: &Scene, at: ScreenPoint, target: &Scene) -> Option<bool> {
@@ -44,6 +33,8 @@ pub(super) struct Search {
     turned: bool,
     /// Whether it turns even when nothing has moved. Scrolling up at the top may refresh a list.
     insists: bool,
+    /// How far it may go each way.
+    most: usize,
     /// How many more scrolls it may make this way.
     left: usize,
     /// How many it has made.
@@ -56,8 +47,18 @@ impl Search {
             down,
             insists,
             turned: false,
+            most: MOST_SCROLLS,
             left: MOST_SCROLLS,
             scrolls: 0,
+        }
+    }
+
+    /// Ends the search after `scrolls` each way.
+    pub fn limited(self, scrolls: usize) -> Self {
+        Self {
+            most: scrolls,
+            left: scrolls,
+            ..self
         }
     }
 
@@ -77,7 +78,7 @@ impl Search {
             if std::mem::replace(&mut self.turned, true) || (self.scrolls == 1 && !self.insists) {
                 return None;
             }
-            (self.down, self.left) = (!self.down, MOST_SCROLLS + self.scrolls);
+            (self.down, self.left) = (!self.down, self.most + self.scrolls);
         }
         (self.left, self.scrolls) = (self.left - 1, self.scrolls + 1);
         let height = target.keyboard().map_or(1.0, |keys| keys.top_left.y);

@@ -1,7 +1,7 @@
 //! The texts that two screens share → where a place on one lies on the other.
 
 use super::marks::is_in_body;
-use super::{Item, items, paired, reads_as};
+use super::{Item, items, paired, reads_as, shows_list};
 use crate::vision::dp::{Rect, Spot, best_by, disparity};
 use crate::vision::{ModelError, Scene};
 
@@ -11,6 +11,9 @@ const NEAREST: usize = 3;
 /// What ends within this many dp of the right edge keeps to that edge on a narrower screen.
 const ROW_END: f32 = 64.0;
 
+/// Dp by which system bars move the middle of an app's screen.
+const DOUBT: f32 = 20.0;
+
 /// One way to lay a screen over another: a spot that both have, and a zoom across and down.
 pub struct Way {
     from: Spot,
@@ -19,14 +22,13 @@ pub struct Way {
 }
 
 impl Way {
-    /// Where it puts `rect`, at the same size.
+    /// Where it puts `rect`. A zoom magnifies the doubt about that too.
     pub fn carry(&self, rect: Rect) -> Rect {
         let Spot { x, y } = rect.centre();
         let across = self.to.x + (x - self.from.x) * self.zoom[0];
-        moved(
-            rect,
-            [across - x, self.to.y + (y - self.from.y) * self.zoom[1] - y],
-        )
+        let down = self.to.y + (y - self.from.y) * self.zoom[1];
+        let [wider, taller] = self.zoom.map(|zoom| DOUBT * (zoom - 1.0).max(0.0));
+        moved(rect, [across - x, down - y]).grown(wider, taller)
     }
 }
 
@@ -148,6 +150,12 @@ impl<'a> Anchors<'a> {
     /// Whether the second screen has room for `rect`: its row is there, or its neighbours above
     /// and below both put it in view.
     pub fn would_show(&self, rect: Rect) -> bool {
+        // A list and the bars fit themselves to the width. A map is cut off at the sides.
+        let fits_itself = shows_list(self.from) || !is_in_body(rect, self.from);
+        let is_whole = |place: Rect| place.left >= 0.0 && place.right <= self.to.bounds.right;
+        if !fits_itself && self.beside(rect).is_some_and(|place| !is_whole(place)) {
+            return false;
+        }
         let on_side = |below: bool| {
             let side = self
                 .rects()

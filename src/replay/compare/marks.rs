@@ -75,3 +75,14 @@ pub fn paired<'a>(source: &'a Scene, target: &'a Scene) -> Vec<(Item<'a>, Option
     };
     items(source).map(|item| (item, partner(&item))).collect()
 }
+
+/// A list has at least this many lines of text that begin at the same place.
+const LIST_ROWS: usize = 3;
+
+/// Whether `scene` shows a list or a page of text, and not a map or a picture.
+pub fn shows_list(scene: &Scene) -> bool {
+    let lines = items(scene).filter(|item| item.wordy && item.is_in_body());
+    let lefts: Vec<f32> = lines.map(|line| line.rect.left).collect();
+    (lefts.iter())
+        .any(|left| lefts.iter().filter(|it| (*it - left).abs() < 2.0).count() >= LIST_ROWS)
+}

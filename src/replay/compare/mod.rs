@@ -11,7 +11,8 @@ mod wording;
 
 pub(super) use difference::Difference;
 pub(super) use effect::Effect;
-pub(super) use marks::{Item, items, paired};
+pub(super) use looks::is_dimmed;
+pub(super) use marks::{Item, items, paired, shows_list};
 pub(super) use reading::shows;
 pub(super) use symptom::{Finding, Symptom};
 pub(super) use wording::{holds_text, reads_as, says};

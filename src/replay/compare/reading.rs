@@ -146,11 +146,7 @@ fn hour_in(text: &str) -> Option<u32> {
         .map(|hour| hour % 12)
 }
 
-/// Whether `before`, the same device's earlier screen, has `text` at the place of `item` too,
-/// though on another ground.
-pub fn was_there(item: &Item<'_>, text: &str, before: &Scene) -> Result<bool, ModelError> {
-    Ok(says(
-        &[&read_line(before.picture(), item.rect.grown(3.0, 3.0).into())?.text],
-        text,
-    ))
+/// What `other`, another screen of the same device, says at the place of `item`.
+pub fn text_at(item: &Item<'_>, other: &Scene) -> Result<String, ModelError> {
+    Ok(read_line(other.picture(), item.rect.grown(3.0, 3.0).into())?.text)
 }

@@ -6,12 +6,11 @@
 
 use super::anchors::Anchors;
 use super::looks::{Outlines, differ_in_colour, is_dimmed, rearranged};
-use super::reading::{
-    is_misread, same_pixels, same_text, shows, tells_the_time, text_of, was_there,
-};
-use super::{Difference, Item, items, paired};
+use super::reading::{is_misread, same_pixels, same_text, shows, tells_the_time, text_at, text_of};
+use super::{Difference, Item, items, paired, says};
 use crate::geometry::ScreenBox;
 use crate::vision::dp::Rect;
+use crate::vision::text::likeness;
 use crate::vision::{ModelError, Scene};
 
 /// The dp at the bottom that belong to the navigation bar.
@@ -19,6 +18,9 @@ const NAVIGATION_BAR: f32 = 48.0;
 
 /// Within this many dp of something that a box leaves out, the target is not judged either.
 const LEFT_OUT: f32 = 12.0;
+
+/// A text has not gone while its place reads this much like it: only its ground has changed.
+const REMAINS: f32 = 0.5;
 
 /// How a target compares.
 #[derive(Debug, Clone, PartialEq)]
@@ -247,10 +249,9 @@ impl<'a> Side<'a> {
             };
             let places =
                 partner.map_or_else(|| anchors.places(item.rect), |partner| vec![partner.rect]);
-            if !self
-                .before
-                .map_or(Ok(false), |before| was_there(&item, text, before))?
-                && !tells_the_time(text, self.after)?
+            if !self.before.map_or(Ok(false), |before| {
+                text_at(&item, before).map(|old| says(&[&old], text))
+            })? && !tells_the_time(text, self.after)?
                 && !shows(other, text, &places)?
                 && !is_misread(&item, text, other)?
             {
@@ -283,6 +284,7 @@ impl<'a> Side<'a> {
                 && back.would_show(partner.rect)
                 && same_text(&item, &partner)?
                 && let Some(text) = text_of(&item)?
+                && likeness(text_at(&item, self.after)?.as_str(), text) < REMAINS
                 && !shows(self.after, text, &[])?
             {
                 return Ok(Some(text));

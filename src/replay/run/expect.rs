@@ -9,14 +9,17 @@ use super::seek::{LONG_REST, SHORT_REST};
 use super::{GRACE, Halt, Run};
 use crate::device::DeviceError;
 use crate::replay::Outcome;
-use crate::replay::compare::{Finding, Symptom, holds_text, says, shows};
-use crate::replay::scroll::{Search, shows_list};
+use crate::replay::compare::{Finding, Symptom, holds_text, says, shows, shows_list};
+use crate::replay::scroll::Search;
 use crate::replay::watch::{Look, Sight};
 use crate::script::{Expectation, Step, StepKind};
 use crate::vision::{ModelError, Scene};
 
 /// Between two questions about crashes.
 const POLL: Duration = Duration::from_millis(200);
+
+/// What one screen showed lies within this many scrolls on a smaller one. Each is read in full.
+const MOST_SCROLLS: usize = 4;
 
 /// Whether a symptom shows, and what that rests on.
 type Judgement = (bool, Option<String>);
@@ -298,7 +301,7 @@ impl Run<'_> {
         self.keep_screens(goal.index, step, None);
         let found = self.scroll_until(
             goal.index,
-            Search::new(true, false),
+            Search::new(true, false).limited(MOST_SCROLLS),
             look.sight.clone(),
             find,
         )?;
