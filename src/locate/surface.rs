@@ -38,7 +38,7 @@ impl Alignment<'_> {
             None => self.layout.support(&voters, was.track, is.track),
         };
         let is = best_by(self.target.sliders(), row_fit).filter(|is| row_fit(is) > 0.3)?;
-        let spot = match grabs && was.thumb.gap_x(spot.into()) < 0.0 {
+        let spot = match grabs && was.thumb.gap_x(spot.into()) <= 0.0 {
             true => is.thumb.centre(),
             false => is.track.at([was.track.shares(spot)[0], 0.5]),
         };

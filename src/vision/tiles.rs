@@ -60,10 +60,11 @@ pub fn find(luma: &Plane, rules: &Rules) -> Vec<Rect> {
             bottom: top + side,
             ..screen
         };
-        rules
+        let seams = rules
             .upright
             .iter()
-            .any(|rule| (rule.centre().x - side).abs() < SEAM && rule.gap_y(band) < -0.4 * side)
+            .filter(|rule| (rule.centre().x + SEAM).rem_euclid(side) < 2.0 * SEAM);
+        seams.map(|rule| (-rule.gap_y(band)).max(0.0)).sum::<f32>() > 0.4 * side
     };
     let tiles: Vec<Rect> = tops
         .filter(parted)

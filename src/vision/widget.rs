@@ -287,9 +287,8 @@ impl Scene {
             .abs_diff(self.elements[icon].ground)
             < 24;
         let leading = (0.0..36.0).contains(&(text.left - rect.right));
-        let switch = text.right < rect.left
-            && rect.aspect() > 1.4
-            && self.cell_at(rect.centre()).right - rect.right < 48.0;
+        let switch =
+            text.right < rect.left && rect.aspect() > 1.4 && rect.left > 0.6 * self.bounds.width();
         text.top > rect.bottom || (!self.in_app_bar(rect) && same_ground && (leading || switch))
     }
 
