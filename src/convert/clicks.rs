@@ -2,8 +2,6 @@
 //!
 //! A click leaves no mark in a video, so whatever changes while the cursor rests passes for one.
 
-use std::time::Duration;
-
 use super::frames::Draft;
 use super::typing::Entry;
 use super::{DOUBTFUL_BELOW, DetectError, Film};
@@ -11,17 +9,16 @@ use crate::gesture::{Gesture, Kind};
 use crate::picture::Area;
 use crate::script::{StepKind, Touch};
 
-/// A click is timed up to this long before the change that tells of it.
-const LEAD: Duration = Duration::from_millis(150);
 /// A page is loading when it is blank for this many dp above and below the cursor.
 const BLANK_REACH: f32 = 110.0;
 
 /// Whether a click that got no feedback is the echo of a key on the computer's keyboard.
+/// One just before the typing may have given the field the focus.
 pub fn is_echo(click: &Gesture, entry: &Entry) -> bool {
     click.kind == Kind::Tap
         && click.confidence < DOUBTFUL_BELOW
         && entry.gestures.is_empty()
-        && (entry.start.saturating_sub(LEAD)..entry.end).contains(&click.down().at)
+        && (entry.start..entry.end).contains(&click.down().at)
 }
 
 /// Drops each click without feedback on a blank page that the step before left and that then fills.

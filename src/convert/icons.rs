@@ -87,13 +87,20 @@ fn icon_at(still: &Still, x: i32, y: i32, beside: i32) -> Option<Icon> {
 
 /// The icons on a screen, from the top.
 pub fn icons(still: &Still) -> Vec<Icon> {
+    // On a busy wallpaper the wider look finds more that is no icon, so it must find many more.
+    let [usual, large] = OUTSIDE.map(|beside| icons_within(still, beside));
+    if large.len() > 2 * usual.len() {
+        large
+    } else {
+        usual
+    }
+}
+
+fn icons_within(still: &Still, beside: i32) -> Vec<Icon> {
     let along = |side: usize| (24..side as i32 - 24).step_by(4);
     let Area { right, bottom, .. } = still.whole();
     let mut found: Vec<Icon> = along(bottom)
-        .flat_map(|y| {
-            along(right)
-                .filter_map(move |x| OUTSIDE.iter().find_map(|it| icon_at(still, x, y, *it)))
-        })
+        .flat_map(|y| along(right).filter_map(move |x| icon_at(still, x, y, beside)))
         .collect();
     found.sort_by(|a, b| b.strength.total_cmp(&a.strength));
     let mut icons: Vec<Icon> = Vec::new();

@@ -135,16 +135,22 @@ impl Outside {
     }
 
     fn is_launcher(&mut self, still: &Still) -> Result<bool, DetectError> {
-        const REMEMBERED: usize = 4;
-        let same = |known: &Still| known.difference(still).share() < SAME_SCREEN;
-        if self.launchers.iter().any(same) {
-            return Ok(true);
-        }
-        let found = is_launcher(still)?;
-        if found && self.launchers.len() < REMEMBERED {
-            self.launchers.push(still.clone());
+        let found = self.knows(still) || is_launcher(still)?;
+        if found {
+            self.remember(still);
         }
         Ok(found)
+    }
+
+    fn knows(&self, still: &Still) -> bool {
+        (self.launchers.iter()).any(|known| known.difference(still).share() < SAME_SCREEN)
+    }
+
+    fn remember(&mut self, launcher: &Still) {
+        const REMEMBERED: usize = 4;
+        if self.launchers.len() < REMEMBERED && !self.knows(launcher) {
+            self.launchers.push(launcher.clone());
+        }
     }
 
     /// The steps from `first` on that lead to an app's icon and open it or a shortcut of it.
@@ -183,6 +189,7 @@ impl Outside {
                 }
                 _ => continue,
             };
+            self.remember(&before);
             let steps = first..last + 1;
             return Ok(Some(Errand {
                 steps,
