@@ -23,6 +23,8 @@ pub mod detect;
 pub mod device;
 pub mod geometry;
 pub mod gesture;
+#[cfg(feature = "intake")]
+pub mod intake;
 pub mod interop;
 pub mod interrupt;
 pub mod locate;

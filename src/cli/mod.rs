@@ -10,7 +10,11 @@ mod import;
 mod locate;
 mod record;
 mod replay;
+#[cfg(feature = "intake")]
+mod serve;
 mod video;
+#[cfg(feature = "intake")]
+mod worker;
 
 use std::process::ExitCode;
 
@@ -42,6 +46,15 @@ enum Command {
     Export(export::Args),
     /// Turn a getevent log, a RERAN trace or V2S's actions into a script
     Import(import::Args),
+    /// Take in bug reports as recordings, on pages and through an API
+    #[cfg(feature = "intake")]
+    Serve(serve::Args),
+    /// Read recordings or replay them for a server
+    #[cfg(feature = "intake")]
+    Worker(worker::Args),
+    #[cfg(feature = "intake")]
+    #[command(hide = true)]
+    Job,
     /// List the targets that are available
     Devices(devices::Args),
     /// Check the set-up, or a device, and say how to mend it
@@ -84,6 +97,12 @@ fn dispatch(command: Command) -> anyhow::Result<Answer> {
         Command::Record(args) => record::run(args),
         Command::Export(args) => export::run(args),
         Command::Import(args) => import::run(args),
+        #[cfg(feature = "intake")]
+        Command::Serve(args) => serve::run(args),
+        #[cfg(feature = "intake")]
+        Command::Worker(args) => worker::run(args),
+        #[cfg(feature = "intake")]
+        Command::Job => worker::job(),
         Command::Devices(args) => devices::run(args),
         Command::Doctor(args) => doctor::run(args),
     }
