@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from . import framing, scenes
 from .indicators import Cursor, Dot, Overlay
 from .takes import Take
+from .typed import typing, typing_varied
 from .video import CHANGED_FRAMES_ONLY, DITHERED_GIF, Recording
 
 LEGACY, FLAT, VECTOR = Dot("legacy"), Dot("flat"), Dot("vector")
@@ -97,4 +98,4 @@ def long(seed: int) -> Iterator[Recording]:
         yield Recording(f"{minutes}_minutes.mp4", take, LEGACY, at_least=60 * minutes)
 
 
-SETS = {make.__name__: make for make in (committed, custom, bare, cursor, long)}
+SETS = {make.__name__: make for make in (committed, custom, bare, cursor, long, typing, typing_varied)}

@@ -19,6 +19,8 @@ const GUESSED_AHEAD: std::ops::Range<f32> = -0.15..0.4;
 const SETTLING: Duration = Duration::from_millis(120);
 /// No one types two letters within this long, but for the odd pair.
 const FASTEST: Duration = Duration::from_millis(55);
+/// The least share of edits that are such letters: without a caret, and with one.
+const PACED_SHARE: [f32; 2] = [0.7, 0.35];
 /// Where no caret blinks, it takes this many letters to tell typing from an animation.
 const LETTERS_WITHOUT_BLINK: usize = 3;
 /// A keyboard's suggestions and pop-ups reach this many rows of keys above it.
@@ -60,6 +62,17 @@ impl Burst {
             .count()
     }
 
+    /// This burst up to its longest text, if it began by growing and is shorter in the end.
+    pub fn until_longest(&self) -> Option<Self> {
+        let longest = (0..self.states.len()).max_by_key(|&index| self.states[index].text.end)?;
+        (self.states[1].edit == Edit::Grow && (1..self.states.len() - 1).contains(&longest)).then(
+            || Self {
+                states: self.states[..=longest].to_vec(),
+                ..self.clone()
+            },
+        )
+    }
+
     /// When the text left the field all at once, if it did.
     pub fn cleared(&self) -> Option<Duration> {
         let emptied = self.next.as_ref().filter(|next| next.text.is_empty());
@@ -92,7 +105,7 @@ impl Burst {
                 && 8 * new.text.len().saturating_sub(old.text.len()) >= self.line.height()
         };
         let count = self.states.windows(2).filter(paced).count();
-        let least = if self.has_caret { 0.35 } else { 0.7 };
+        let least = PACED_SHARE[usize::from(self.has_caret)];
         if count as f32 >= least * (self.states.len() - 1) as f32 {
             count
         } else {

@@ -16,6 +16,8 @@ use crate::vision::ops;
 const AFTER_LIFT: Duration = Duration::from_millis(250);
 /// The field, or its surroundings, are found again above this correlation.
 const FOUND: f32 = 0.8;
+/// Bullets correlate this well with themselves once the last letter is masked too.
+const SAME_TEXT: f32 = 0.6;
 /// A frame in which more than this share changes leads to another screen.
 const NEW_SCREEN: f32 = 0.3;
 /// A screen takes this long to make way for the next.
@@ -77,10 +79,24 @@ pub fn secrets(
         line.top.saturating_sub(2)..screen.bottom.min(line.bottom + 2),
     );
     let times = later.iter().map(|touch| shifted(touch.down, -0.001));
-    let mut tracker = Tracker::new(&ops::luma(&*film.shown(burst.end())?), field);
+    let typed = ops::luma(&*film.shown(burst.end())?);
+    let mut tracker = Tracker {
+        field,
+        text: cropped(&typed, field),
+        screen: typed,
+    };
+    let strip = passage
+        .presses
+        .iter()
+        .find_map(|touch| touch.press.as_ref())
+        .map(|press| press.keyboard.strip());
     let (mut since, mut place, mut away) = (start, Some(field), 0);
     for time in times.chain([analysis.seen.length]) {
         let found = tracker.find(&ops::luma(&*film.shown(time)?));
+        // A keyboard may offer unmasked text as a suggestion.
+        if let Some(strip) = strip.filter(|_| found.is_some() && tracker.has_new_text()) {
+            secrets.push(secret(since.max(end), time + TRANSITION, strip));
+        }
         let ticks = &analysis.seen.ticks[analysis.seen.showing(since.max(end)) + 1..];
         let mut ticks = ticks.iter().take_while(|tick| tick.at <= time);
         let left = ticks
@@ -105,15 +121,15 @@ pub fn secrets(
 /// Follows a field up and down the screen: by its text, or by its surroundings once that has changed.
 struct Tracker {
     field: Area,
+    /// The field when its last letter was typed, and the screen on which it was last found.
+    text: Plane,
     screen: Plane,
 }
 
 impl Tracker {
-    fn new(screen: &Plane, field: Area) -> Self {
-        Self {
-            field,
-            screen: screen.clone(),
-        }
+    fn has_new_text(&self) -> bool {
+        let matches = ops::best_matches(&self.screen, self.field, &self.text, 1);
+        matches.first().is_none_or(|(_, score)| *score < SAME_TEXT)
     }
 
     fn find(&mut self, screen: &Plane) -> Option<Area> {
@@ -146,14 +162,12 @@ impl Tracker {
                 .contains(&score)
                 .then_some(at.top + field.top - part.top)
         })?;
-        *self = Self::new(
-            screen,
-            Area {
-                top: shift,
-                bottom: shift + height,
-                ..field
-            },
-        );
+        self.field = Area {
+            top: shift,
+            bottom: shift + height,
+            ..field
+        };
+        self.screen = screen.clone();
         Some(self.field)
     }
 }

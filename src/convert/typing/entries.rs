@@ -66,6 +66,14 @@ pub fn of_passage(passage: &Passage, variables: &mut Variables) -> Result<Vec<En
             ..Step::new(StepKind::Type(Template::literal(&spelling.typed)))
         });
     }
+    if passage.erased {
+        steps.extend(
+            spelling
+                .typed
+                .chars()
+                .map(|_| Step::new(StepKind::Key(Key::Delete))),
+        );
+    }
     let gestures = passage.presses.iter().map(|press| press.gesture).collect();
     let unseen = passage.then.map(|(key, at)| Entry {
         start: at.saturating_sub(AHEAD).max(end),

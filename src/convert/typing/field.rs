@@ -87,27 +87,27 @@ impl Field {
                 nearest.map_or(row.first, |near| near.1).left,
             )
         });
-        let mut inks: Vec<Ink> = inks.collect();
+        let inks: Vec<Rc<Ink>> = inks.map(Rc::new).collect();
         let carets = carets(&inks);
-        for (ink, caret) in inks.iter_mut().zip(&carets) {
-            if let Some(caret) = caret {
-                ink.hide(caret.start..ink.width().min(caret.end + 1));
-            }
-        }
-        let inks: Vec<Rc<Ink>> = inks.into_iter().map(Rc::new).collect();
+        let clear = |(ink, caret): (&Rc<Ink>, &Option<Range<usize>>)| match caret {
+            Some(caret) => Rc::new(ink.without(caret)),
+            None => ink.clone(),
+        };
+        let clear: Vec<Rc<Ink>> = inks.iter().zip(&carets).map(clear).collect();
         let line = Area {
             left: 0,
             right: inks[0].width(),
             ..row.first
         };
-        let by_caret = carets
-            .iter()
-            .map(|caret| caret.as_ref().map(|caret| caret.start));
-        let by_ink = inks.iter().map(|ink| Some(ink.text_end(row.first.left)));
-        let readings = [
-            (true, states(&inks, by_caret)),
-            (false, states(&inks, by_ink)),
-        ];
+        let by_caret = states(
+            &clear,
+            carets.iter().map(|caret| Some(caret.as_ref()?.start)),
+        );
+        let by_ink = states(
+            &inks,
+            inks.iter().map(|ink| Some(ink.text_end(row.first.left))),
+        );
+        let readings = [(true, by_caret), (false, by_ink)];
         let edited = |state: &State| !matches!(state.edit, Edit::Arrive | Edit::Move);
         (readings.into_iter())
             .filter(|(_, states)| states.iter().any(edited))
@@ -121,7 +121,7 @@ impl Field {
 }
 
 /// In each picture, the bar that came last, if it is one that comes or goes on its own.
-fn carets(inks: &[Ink]) -> Vec<Option<Range<usize>>> {
+fn carets(inks: &[Rc<Ink>]) -> Vec<Option<Range<usize>>> {
     let shows = |ink: &Ink, bar: &Range<usize>| {
         (ink.bars.iter()).any(|other| other.start < bar.end && bar.start < other.end)
     };

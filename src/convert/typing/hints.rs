@@ -1,12 +1,13 @@
-//! The coarse changes of the first pass → the stretches of time in which text may be typed.
+//! The coarse changes of the first pass → when and on which rows text may be typed.
 //!
-//! Nothing is decoded here, so a video without such a stretch costs nothing more.
+//! Nothing is decoded here, so a video without a hint costs nothing more.
 
 use std::ops::Range;
 use std::time::Duration;
 
 use super::touches::{Touch, indicators};
 use crate::convert::{Analysis, Change, Film};
+use crate::detect::Tick;
 use crate::geometry::seconds_between;
 
 /// The heights of a changed letter or caret in dp, once rounded up to the first pass's blocks.
@@ -19,22 +20,35 @@ const APART: Range<f32> = 0.06..1.6;
 const BLINK: Range<f32> = 0.2..0.75;
 /// Rows above this many dp belong to the status bar.
 const STATUS_BAR_DP: f32 = 22.0;
-/// In a frame where more than this share changes, small changes are the edges of a large one.
-const BUSY: f32 = 0.12;
+/// Where two frames this close each change this share, small changes are the edges of a motion.
+const BUSY: f32 = 0.08;
+const FRAME: Duration = Duration::from_millis(110);
 /// How long the field is watched before a hint, to see it empty, and after, to see what follows.
 const LEAD: Duration = Duration::from_millis(1300);
-const TRAIL: Duration = Duration::from_millis(2000);
+pub const TRAIL: Duration = Duration::from_millis(2000);
 
-/// The stretches round key presses round a blinking mark, and round three small changes in a row.
-/// They are in order and apart.
-pub fn stretches(analysis: &Analysis, film: &Film<'_>, touches: &[Touch]) -> Vec<Range<Duration>> {
+/// Rows of the screen that are worth watching for a while.
+pub struct Hint {
+    pub time: Range<Duration>,
+    pub rows: Range<usize>,
+}
+
+/// Hints from key presses, from a blinking mark, and from three small changes in a row.
+/// They are in the order of their start.
+pub fn find(analysis: &Analysis, film: &Film<'_>, touches: &[Touch]) -> Vec<Hint> {
     let seen = &analysis.seen;
+    let in_motion = |time: Duration| {
+        let tick = seen.showing(time);
+        let round = &seen.ticks[tick.saturating_sub(1)..seen.ticks.len().min(tick + 2)];
+        let busy = |other: &&Tick| other.changed >= BUSY && other.at.abs_diff(time) < FRAME;
+        round.iter().filter(busy).count() >= 2
+    };
     let small = |change: &Change| {
         let (area, dp) = (change.area, film.px_per_dp(change.at));
         HEIGHT_DP.contains(&(area.height() as f32 / dp))
             && area.width() as f32 <= WIDEST * area.height() as f32
             && (area.top + area.bottom) as f32 / 2.0 > STATUS_BAR_DP * dp
-            && seen.ticks[seen.showing(change.at)].changed < BUSY
+            && !in_motion(change.at)
             && indicators(analysis, film, change.at).all(|mark| mark.shared_with(area).is_none())
     };
     let changes = film.changes(Duration::ZERO, seen.length);
@@ -46,30 +60,35 @@ pub fn stretches(analysis: &Analysis, film: &Film<'_>, touches: &[Touch]) -> Vec
         let next = soon.find(|&next| gap(next) > 0.0 && follows(first, &changes[next]))?;
         Some((next, gap(next)))
     };
-    let hint = |index: usize| {
+    let hint = |time: Range<Duration>, rows| Hint {
+        time: time.start.saturating_sub(LEAD)..time.end + TRAIL,
+        rows,
+    };
+    let from_change = |index: usize| {
         let (second, gap) = next(index)?;
         let [a, b] = [index, second].map(|index| changes[index]);
-        if a.area == b.area && BLINK.contains(&gap) && a.area.width() <= a.area.height() {
-            return Some(a.at..b.at);
-        }
-        let (third, next_gap) = next(second)?;
-        let c = changes[third];
-        let paced = APART.contains(&gap) && APART.contains(&next_gap);
-        (paced && a.area != c.area).then_some(a.at..c.at)
+        let blinks = a.area == b.area && BLINK.contains(&gap) && a.area.width() <= a.area.height();
+        let third = next(second).filter(|(third, next_gap)| {
+            APART.contains(&gap) && APART.contains(next_gap) && a.area != changes[*third].area
+        });
+        let last = third
+            .map(|(third, _)| changes[third])
+            .or(blinks.then_some(b))?;
+        // A scroll or a new screen over that place shows that these were no edits of one field.
+        let swept = film.changes(a.at, b.at).any(|large| {
+            large.at < b.at && in_motion(large.at) && large.area.union(a.area) == large.area
+        });
+        (!swept).then(|| hint(a.at..last.at, a.area.top..a.area.bottom))
     };
-    let mut hints: Vec<Range<Duration>> = (0..changes.len()).filter_map(hint).collect();
-    let presses = touches.iter().filter(|touch| touch.press.is_some());
-    hints.extend(presses.map(|touch| touch.down..touch.up));
-    hints.sort_by_key(|hint| hint.start);
-    let mut joined: Vec<Range<Duration>> = Vec::new();
-    for hint in hints {
-        let wide = hint.start.saturating_sub(LEAD)..hint.end + TRAIL;
-        match joined.last_mut().filter(|last| wide.start <= last.end) {
-            Some(last) => last.end = last.end.max(wide.end),
-            None => joined.push(wide),
-        }
-    }
-    joined
+    let from_press = |touch: &Touch| {
+        let keys = touch.press.as_ref()?.keyboard.area();
+        let status_bar = (STATUS_BAR_DP * film.px_per_dp(touch.down)) as usize;
+        Some(hint(touch.down..touch.up, status_bar..keys.top))
+    };
+    let mut hints: Vec<Hint> = (0..changes.len()).filter_map(from_change).collect();
+    hints.extend(touches.iter().filter_map(from_press));
+    hints.sort_by_key(|hint| hint.time.start);
+    hints
 }
 
 /// Whether `next` lies on the row of `first`, at the same place or close beside it.

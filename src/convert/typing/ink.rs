@@ -21,6 +21,7 @@ const TEXT_GAP: f32 = 0.8;
 const UNDERLINE: f32 = 0.78;
 
 /// A line at one moment.
+#[derive(Clone)]
 pub struct Ink {
     pub at: Duration,
     /// How far each pixel of the strip is from the field's colour.
@@ -65,7 +66,7 @@ impl Ink {
         bars.retain(|bar| {
             bar.len() as f32 <= 2.0 + CARET_WIDTH * height as f32
                 && !hidden[bar.clone()].contains(&true)
-                && is_caret_shaped(&contrast, bar, &line)
+                && ends_with_line(&contrast, bar, &line)
         });
         Self {
             at: strip.at,
@@ -85,9 +86,11 @@ impl Ink {
         self.contrast.width
     }
 
-    /// Takes `columns` for no part of the text.
-    pub fn hide(&mut self, columns: Range<usize>) {
-        self.hidden[columns].fill(true);
+    /// This line without the caret `bar`.
+    pub fn without(&self, bar: &Range<usize>) -> Self {
+        let mut ink = self.clone();
+        ink.hidden[bar.start..self.width().min(bar.end + 1)].fill(true);
+        ink
     }
 
     /// Whether an indicator lies over any of `columns`.
@@ -209,9 +212,22 @@ impl Ink {
 
     /// Reads `columns`, set on a clean background.
     pub fn read(&self, columns: Range<usize>) -> Result<Line, ModelError> {
+        // A line that was measured by its small letters has tall ones that reach beyond it.
+        let crossed = |y: &usize| {
+            let inked = columns
+                .clone()
+                .filter(|&x| !self.hidden[x] && self.contrast.row(*y)[x] > TEXT_CONTRAST);
+            (1..=columns.len() / 3).contains(&inked.count())
+        };
+        let reach = self.height() / 3;
+        let top = (self.line.start.saturating_sub(reach)..=self.line.start)
+            .rev()
+            .take_while(crossed)
+            .last();
+        let lines = top.unwrap_or(self.line.start)..self.line.end;
         let (side, above) = (self.height() / 3, self.height() / 10);
-        let mut clean = Plane::filled(columns.len() + 2 * side, self.height() + 2 * above, 0);
-        for (row, y) in self.line.clone().enumerate() {
+        let mut clean = Plane::filled(columns.len() + 2 * side, lines.len() + 2 * above, 0);
+        for (row, y) in lines.enumerate() {
             let to = &mut clean.row_mut(above + row)[side..];
             for (to, x) in to.iter_mut().zip(columns.clone()) {
                 let lost = self.hidden[x] && !self.is_covered(&(x..x + 1));
@@ -222,9 +238,8 @@ impl Ink {
     }
 }
 
-/// Whether `bar` ends where `line` does, and stands taller than the text before
-/// it. A letter's stem fails the last, and part of a longer bar the second.
-fn is_caret_shaped(contrast: &Plane, bar: &Range<usize>, line: &Range<usize>) -> bool {
+/// Whether `bar` ends where `line` does, and is no part of a longer one. A handle may hang below it.
+fn ends_with_line(contrast: &Plane, bar: &Range<usize>, line: &Range<usize>) -> bool {
     let height = line.len();
     let most = |columns: Range<usize>, y: usize| {
         contrast.row(y)[columns].iter().copied().max().unwrap_or(0)
@@ -240,13 +255,5 @@ fn is_caret_shaped(contrast: &Plane, bar: &Range<usize>, line: &Range<usize>) ->
             && !aside(bar.start.wrapping_sub(3))
     };
     let beyond = 1 + height / 8;
-    let before = bar.start.saturating_sub(2 * height)..bar.start.saturating_sub(2);
-    let top = line.start + height / 20;
-    let high = before.filter(|&x| {
-        contrast.row(top)[x] > TEXT_CONTRAST
-            && contrast.row(line.start.saturating_sub(beyond))[x] < TEXT_CONTRAST
-    });
-    !goes_on(line.start.wrapping_sub(1 + beyond))
-        && !goes_on(line.end + beyond)
-        && high.count() <= height / 2
+    !goes_on(line.start.wrapping_sub(1 + beyond)) && !goes_on(line.end + beyond)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::grey::{area, background, centre, cropped, read_contrast, runs};
+use super::grey::{area, background, centre, cropped, pixels, read_contrast, runs};
 use super::keyboard::{Keyboard, Owner};
 use crate::picture::{Area, Plane};
 use crate::script::Key;
@@ -58,7 +58,10 @@ impl Keyboard {
         Ok(Some(match self.function(row, key) {
             Some(Meaning::Action(_)) => Meaning::Action(self.action(labels[key])?),
             Some(function) => function,
-            None => self.labels(row)?[key].map_or(Meaning::Unreadable, Meaning::Character),
+            None => match self.labels(row)?[key] {
+                Some(letter) => Meaning::Character(letter),
+                None => self.read_alone(row, labels[key])?,
+            },
         }))
     }
 
@@ -103,7 +106,7 @@ impl Keyboard {
         let full = self.owner == Owner::Keyboard;
         let delete = self.delete_row().or(full.then_some(last_row - 1));
         let at_side = full
-            && (1.0 - across) * self.screen.width as f32 <= 0.95 * self.key_width
+            && (1.0 - across) * self.screen.width as f32 <= 1.2 * self.key_width
             && delete < Some(row);
         let rightmost =
             (key + 1 == keys.len() || at_side) && (full || key >= 3 || delete == Some(row));
@@ -118,6 +121,22 @@ impl Keyboard {
         }
     }
 
+    /// For a small mark that the reading of its row passed over.
+    fn read_alone(&self, row: usize, key: Area) -> Result<Meaning, ModelError> {
+        let (y, reach) = (self.rows[row].y, 0.28 * self.pitch);
+        let line = key.union(area(
+            key.left..key.right,
+            (y - reach) as usize..(y + reach) as usize,
+        ));
+        let text =
+            read_contrast(&self.contrast(line.grown((reach / 3.0) as usize, &self.screen)))?.text;
+        Ok(text
+            .parse()
+            .ok()
+            .filter(char::is_ascii_graphic)
+            .map_or(Meaning::Unreadable, Meaning::Character))
+    }
+
     /// Tells Search by its lens, and Next by its word or by an arrow that points right.
     fn action(&self, key: Area) -> Result<Key, ModelError> {
         if key.width() > 2 * key.height() {
@@ -128,12 +147,13 @@ impl Keyboard {
                 _ => Key::Enter,
             });
         }
+        let key = self.icon_in(key);
         let shape = self.shape(key);
         let data = shape.data.iter().map(|&ink| u8::from(ink == 0)).collect();
-        let gaps = ops::blobs(&ops::dilated(&Plane { data, ..shape }, [1, 1]));
-        let lens = |(gap, pixels): &(Area, usize)| {
+        let gaps = ops::blobs(&Plane { data, ..shape });
+        let lens = |(gap, count): &(Area, usize)| {
             let inside = gap.left.min(gap.top) > 0 && gap.right < shape.width;
-            inside && gap.bottom < shape.height && 12 * pixels > key.size()
+            inside && gap.bottom < shape.height && 12 * count > key.size()
         };
         let ink = |x: usize, y: usize| shape.row(y)[x] > 0;
         let cells = || (0..shape.height).flat_map(|y| (0..shape.width).map(move |x| (x, y)));
@@ -150,21 +170,87 @@ impl Keyboard {
         })
     }
 
+    /// The icon on a key whose label is a filled disc; any other label as it is.
+    fn icon_in(&self, key: Area) -> Area {
+        let shape = self.shape(key);
+        let filled = shape.data.iter().filter(|&&ink| ink > 0).count();
+        let rim = key.height().min(key.width()) / 6;
+        if 2 * filled < key.size() || (key.height() as f32) < 0.45 * self.pitch {
+            return key;
+        }
+        let inner = area(
+            key.left + rim..key.right - rim,
+            key.top + rim..key.bottom - rim,
+        );
+        let shape = self.shape(inner);
+        let central = |part: &Area| part.size() > shape.data.len() / 40;
+        let icon = ops::blobs(&shape)
+            .into_iter()
+            .map(|blob| blob.0)
+            .filter(central)
+            .reduce(Area::union);
+        icon.map_or(key, |it| {
+            area(
+                inner.left + it.left..inner.left + it.right,
+                inner.top + it.top..inner.top + it.bottom,
+            )
+        })
+    }
+
+    /// Where its suggestions are, if it has any.
+    pub fn strip(&self) -> Area {
+        let keys = self.area();
+        Area {
+            top: keys.top.saturating_sub((STRIP * self.pitch) as usize),
+            bottom: keys.top,
+            ..keys
+        }
+    }
+
     fn has_strip_at(&self, [x, y]: [f32; 2]) -> bool {
         let (keys, reach) = (self.area(), (self.key_width / 2.0) as usize);
         let round = area(x as usize..x as usize + 1, y as usize..y as usize + 1);
         let tone = |part: Area| background(&self.screen, part);
+        let strip = tone(round.grown(reach, &self.screen));
+        // Keys with borders have a colour of their own; the keyboard's shows above them.
+        let rim = Area {
+            bottom: keys.top + 2,
+            ..keys
+        };
         self.owner == Owner::Keyboard
-            && (0.0..STRIP).contains(&((keys.top as f32 - y) / self.pitch))
-            && tone(round.grown(reach, &self.screen)).abs_diff(tone(keys)) <= STRIP_CONTRAST
+            && self.strip().shared_with(round).is_some()
+            && [keys, rim]
+                .iter()
+                .any(|&part| tone(part).abs_diff(strip) <= STRIP_CONTRAST)
     }
 
     /// How far each pixel of `part` is from the colour of its key.
     fn contrast(&self, part: Area) -> Plane {
-        let tone = background(
-            &self.screen,
-            part.grown(2 + part.height() / 3, &self.screen),
-        );
+        let round = part.grown(1, &self.screen);
+        let sides = [
+            Area {
+                bottom: round.top + 1,
+                ..round
+            },
+            Area {
+                top: round.bottom - 1,
+                ..round
+            },
+            Area {
+                right: round.left + 1,
+                ..round
+            },
+            Area {
+                left: round.right - 1,
+                ..round
+            },
+        ];
+        let mut rim: Vec<u8> = sides
+            .into_iter()
+            .flat_map(|side| pixels(&self.screen, side))
+            .collect();
+        rim.sort_unstable();
+        let tone = rim[rim.len() / 2];
         let mut plane = cropped(&self.screen, part);
         (plane.data.iter_mut()).for_each(|value| *value = value.abs_diff(tone));
         plane

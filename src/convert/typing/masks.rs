@@ -38,7 +38,7 @@ const LABELS: [(&str, &[&str]); 2] = [
     ("PIN", &["pin"]),
 ];
 /// The heights of a bullet over the line's, and of its middle from the line's top.
-const BULLET_HEIGHT: Range<f32> = 0.1..0.62;
+const BULLET_HEIGHT: Range<f32> = 0.1..0.75;
 const BULLET_MIDDLE: Range<f32> = 0.3..0.7;
 /// A label has at most this many words; more are a sentence about something else.
 const LABEL_WORDS: usize = 5;

@@ -65,9 +65,8 @@ pub fn read(analysis: &Analysis, film: &mut Film<'_>) -> Result<Typing, DetectEr
     let mut touches = touches::read(analysis, film)?;
     on_app::release_pads(&mut touches, film)?;
     let mut fields = Vec::new();
-    for stretch in hints::stretches(analysis, film, &touches) {
-        watch::watch(analysis, film, stretch, |row| fields.extend(Field::of(row)))?;
-    }
+    let hints = hints::find(analysis, film, &touches);
+    watch::watch(analysis, film, &hints, |row| fields.extend(Field::of(row)))?;
     let faked = burst::review(&mut touches, &fields);
     let mut entries: Vec<Entry> = faked.iter().map(|it| entries::of_touch(it, None)).collect();
     let (caused, typed): (Vec<_>, Vec<_>) =

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::burst::{Burst, is_on};
 use super::grey::area;
-use super::keyboard::Owner;
+
 use super::keys::Meaning;
 use super::masks::reads_as_mask;
 use super::touches::Touch;
@@ -69,12 +69,7 @@ pub fn paste(
 
 /// Gives the app back the presses on its own pad, unless they enter digits that it does not show.
 pub fn release_pads(touches: &mut [Touch], film: &mut Film<'_>) -> Result<(), DetectError> {
-    let on_pad = |touch: &Touch| {
-        touch
-            .press
-            .as_ref()
-            .is_some_and(|it| it.keyboard.owner == Owner::App)
-    };
+    let on_pad = Touch::is_on_app_pad;
     for run in touches
         .chunk_by_mut(|a, b| on_pad(a) && on_pad(b))
         .filter(|run| on_pad(&run[0]))

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::burst::{Burst, LAG};
 use super::field::WIDEST_LETTER;
-use super::keyboard::Owner;
+
 use super::keys::Meaning;
 use super::masks;
 use super::spell::{Spelling, read, spell, written};
@@ -33,6 +33,8 @@ pub struct Passage {
     pub presses: Vec<Touch>,
     /// Empty when it is secret.
     pub spelling: Spelling,
+    /// Whether the text was all deleted again, which may be the very thing that shows a bug.
+    pub erased: bool,
     /// When it is secret, what its variable is called, before any number.
     pub secret: Option<&'static str>,
     /// A key of a hardware keyboard that followed, and when it showed.
@@ -72,7 +74,8 @@ impl Passage {
             }
             return Ok(());
         }
-        if self.secret.is_some() {
+        if self.secret.is_some() || self.presses.iter().any(Touch::is_on_app_pad) {
+            self.secret.get_or_insert(masks::UNNAMED);
             return Ok(());
         }
         let end = self.bursts[self.bursts.len() - 1].end();
@@ -96,9 +99,18 @@ impl Passage {
         {
             all.typed = keys;
         }
+        if let [burst] = &self.bursts[..]
+            && all.typed.is_empty()
+            && let Some(longest) = burst.until_longest()
+        {
+            all.typed = spell(&longest, None)?.typed;
+            self.erased = true;
+        }
         // A key that crashes the app, or that the field refuses, never shows.
-        if let Some(rest) = rest.filter(|rest| rest.deleted == 0) {
-            all.typed += &rest.typed;
+        match rest {
+            Some(rest) if rest.deleted == 0 && !self.erased => all.typed += &rest.typed,
+            Some(_) => {}
+            None => all.confidence = all.confidence.min(UNECHOED),
         }
         match masks::reads_as_mask(&all.typed) {
             true => self.secret = Some(masks::UNNAMED),
@@ -216,22 +228,15 @@ pub fn gather(
 
 /// The key of a hardware keyboard that explains where the text or the caret went after `passage`.
 fn unseen_key(passage: &Passage, next: Option<&Burst>, until: Duration) -> Option<(Key, Duration)> {
-    let on_screen = |press: &Touch| {
-        press
-            .press
-            .as_ref()
-            .is_some_and(|it| it.keyboard.owner != Owner::App)
-    };
     let last = passage
         .bursts
         .last()
-        .filter(|_| !passage.presses.iter().any(on_screen))?;
+        .filter(|_| passage.presses.is_empty())?;
     let until = next.map_or(until, Burst::start);
     let cleared = last
         .cleared()
         .filter(|&at| at < until.min(last.end() + SUBMITTED_WITHIN));
-    if let Some(at) = cleared.filter(|_| !last.last().text.is_empty() && passage.presses.is_empty())
-    {
+    if let Some(at) = cleared.filter(|_| !last.last().text.is_empty()) {
         return Some((Key::Enter, at));
     }
     let next = next?;

@@ -14,6 +14,10 @@ const READ_EVERY: usize = 5;
 const SEAM: usize = 5;
 /// A reading at least this sure, and as long as the caret's steps say, needs no second opinion.
 const SURE: f32 = 0.97;
+/// The most confidence in a reading whose letters do not number the caret's steps.
+const MISCOUNTED: f32 = 0.75;
+/// The confidence in text that is put together from several readings.
+const STITCHED: f32 = 0.85;
 /// The most pictures of one state that are read.
 const MOST_READINGS: usize = 3;
 /// Characters that a reader mistakes for each other.
@@ -134,7 +138,13 @@ fn anchored(burst: &Burst, low: usize, keys: Option<&str>) -> Result<Spelling, M
         let agrees = keys == Some(&text);
         let score = confidence + f32::from(fits) + f32::from(agrees);
         if score > best.1 {
-            best = (text, score, confidence);
+            // Two letters in one frame look the same as one letter read as two.
+            let sure = if fits || agrees {
+                confidence
+            } else {
+                confidence.min(MISCOUNTED)
+            };
+            best = (text, score, if agrees { 1.0 } else { sure });
         }
         if agrees || (fits && confidence >= SURE) {
             break;
@@ -279,7 +289,7 @@ fn moving(burst: &Burst) -> Result<Spelling, ModelError> {
     Ok(Spelling {
         deleted: if hint { 0 } else { old.chars().count() - stays },
         typed: text.chars().skip(stays).collect(),
-        confidence: 0.85,
+        confidence: STITCHED,
     })
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::keyboard::{Keyboard, Keyboards};
+use super::keyboard::{Keyboard, Keyboards, Owner};
 use super::keys::Meaning;
 use crate::convert::{Analysis, DetectError, Film, Indicator};
 use crate::detect::Look;
@@ -46,6 +46,10 @@ impl Touch {
     /// What it meant to the keyboard; `None` when it went to the app.
     pub fn meaning(&self) -> Option<Meaning> {
         self.press.as_ref().map(|press| press.meaning)
+    }
+
+    pub fn is_on_app_pad(&self) -> bool {
+        (self.press.as_ref()).is_some_and(|press| press.keyboard.owner == Owner::App)
     }
 
     /// Whether typing goes on across it.

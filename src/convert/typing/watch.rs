@@ -1,4 +1,4 @@
-//! A stretch of the film → the rows on which small things change, each with its pictures.
+//! The hinted parts of the film → the rows on which small things change, each with its pictures.
 //!
 //! Every change of a letter's or a caret's height is taken for a guess at a line of text. Only a
 //! strip round each guess is kept, and only while changes on it go on.
@@ -9,21 +9,22 @@ use std::time::Duration;
 
 use super::grey::{area, cropped, runs};
 use super::greys::Greys;
+use super::hints::{Hint, TRAIL};
 use super::touches::indicators;
 use crate::convert::{Analysis, Film};
+use crate::geometry::shifted;
 use crate::picture::{Area, Plane};
 use crate::video::VideoError;
 use crate::vision::ops;
 
 /// The least change of a pixel that counts. Lower lets a GIF's dither in; higher loses thin carets.
-const CHANGE: u8 = 30;
+const CHANGE: u8 = 24;
 /// The least height of a line of text, in dp, and the heights of a change on one.
 const LOWEST_LINE_DP: f32 = 10.0;
 const HEIGHT_DP: Range<f32> = 7.0..56.0;
 /// Changes that lie within this many dp side by side are one.
 const JOIN_DP: f32 = 5.0;
-/// Rows above this many dp belong to the status bar.
-const STATUS_BAR_DP: f32 = 20.0;
+
 /// With more changes than this in one frame, the content moves, and only narrow ones count.
 const FEW: usize = 5;
 /// A change that shares this much of its height with a row is on it; with less than the second
@@ -66,16 +67,48 @@ struct Frame {
     indicators: Vec<Area>,
 }
 
-/// Watches `stretch`, and hands over each row when it closes.
+/// Watches the rows that `hints` name, and any row for as long as it goes on changing. Hands
+/// over each row when it closes.
 pub fn watch(
     analysis: &Analysis,
     film: &mut Film<'_>,
-    stretch: Range<Duration>,
+    hints: &[Hint],
     mut close: impl FnMut(Row),
 ) -> Result<(), VideoError> {
     let (seen, mut greys) = (&analysis.seen, Greys::default());
     let (mut recent, mut open) = (VecDeque::<Frame>::new(), Vec::<Row>::new());
-    for tick in &seen.ticks[seen.showing(stretch.start)..=seen.showing(stretch.end)] {
+    let (mut coming, mut current) = (hints.iter().peekable(), Vec::<&Hint>::new());
+    for (index, tick) in seen.ticks.iter().enumerate() {
+        let over =
+            |row: &mut Row| row.last() + PATIENCE < tick.at || row.strips.len() > MOST_STRIPS;
+        open.extract_if(.., over).for_each(&mut close);
+        current.retain(|hint| tick.at < hint.time.end);
+        let known = current.len();
+        current.extend(std::iter::from_fn(|| {
+            coming.next_if(|hint| hint.time.start < seen.span(index).end)
+        }));
+        let lively = open.iter().filter(|row| row.is_lively(tick.at));
+        let lively = lively.map(|row| row.rows.clone());
+        let rows: Vec<_> = current
+            .iter()
+            .map(|hint| hint.rows.clone())
+            .chain(lively)
+            .collect();
+        if rows.is_empty() {
+            recent.clear();
+            open.drain(..).for_each(&mut close);
+            continue;
+        }
+        let watched = |part: Area| {
+            rows.iter()
+                .any(|rows| rows.start < part.bottom && part.top < rows.end)
+        };
+        let stirred = film
+            .changes(shifted(tick.at, -1e-4), tick.at)
+            .any(|change| watched(change.area));
+        if !stirred && known == current.len() {
+            continue;
+        }
         let Some(pixels) = greys.at(tick.at, analysis, film)? else {
             continue;
         };
@@ -88,18 +121,15 @@ pub fn watch(
             recent.clear();
             open.drain(..).for_each(&mut close);
         }
-        let over =
-            |row: &mut Row| row.last() + PATIENCE < tick.at || row.strips.len() > MOST_STRIPS;
-        open.extract_if(.., over).for_each(&mut close);
         let dp = film.px_per_dp(tick.at);
-        let changes = recent.back().map(|last| small_changes(last, &frame, dp));
+        let changes = recent
+            .back()
+            .map(|last| small_changes(last, &frame, dp, watched));
         for change in changes.unwrap_or_default() {
-            if change.height() as f32 >= LOWEST_LINE_DP * dp
-                && open.iter().all(|row| overlap(row.first, change) < SAME_ROW)
-            {
+            let is_new = open.iter().all(|row| overlap(row.first, change) < SAME_ROW);
+            if is_new && change.height() as f32 >= LOWEST_LINE_DP * dp {
                 if open.len() == MOST_ROWS {
-                    let worth =
-                        |&index: &usize| (open[index].changes.len().min(3), open[index].last());
+                    let worth = |&row: &usize| (open[row].changes.len().min(3), open[row].last());
                     close(open.swap_remove((0..MOST_ROWS).min_by_key(worth).unwrap_or(0)));
                 }
                 open.push(Row::new(change, &frame.pixels, &recent));
@@ -138,6 +168,19 @@ impl Row {
         self.changes.last().map_or(Duration::ZERO, |(at, _)| *at)
     }
 
+    /// Whether a caret or letters have lately changed on it, one after another.
+    fn is_lively(&self, now: Duration) -> bool {
+        let lately = self
+            .changes
+            .iter()
+            .rev()
+            .take_while(|(at, _)| *at + TRAIL > now);
+        let own = |change: &Area| {
+            overlap(self.first, *change) >= SAME_ROW && change.width() < 2 * change.height()
+        };
+        lately.filter(|(_, change)| own(change)).count() >= 2
+    }
+
     /// Keeps the row's part of `frame`, unless the line looks as it did.
     fn add(&mut self, frame: &Frame) {
         let line = area(0..frame.pixels.width, self.first.top..self.first.bottom);
@@ -174,7 +217,7 @@ pub fn overlap(a: Area, b: Area) -> f32 {
 }
 
 /// The changes between two frames that are as high as a line of text, the indicators aside.
-fn small_changes(old: &Frame, new: &Frame, dp: f32) -> Vec<Area> {
+fn small_changes(old: &Frame, new: &Frame, dp: f32, watched: impl Fn(Area) -> bool) -> Vec<Area> {
     let (width, height) = (new.pixels.width, new.pixels.height);
     let mut mask = Plane::filled(width, height, 0);
     let (mut in_column, mut in_row) = (vec![0_u16; width], vec![0; height]);
@@ -207,7 +250,7 @@ fn small_changes(old: &Frame, new: &Frame, dp: f32) -> Vec<Area> {
     let reach = (JOIN_DP * dp / 2.0).ceil() as usize;
     let mut changes = Vec::new();
     for rows in runs(0..height, |y| in_row[y] > 0 && mask.row(y).contains(&1)) {
-        if (rows.len() as f32) < HEIGHT_DP.start * dp {
+        if (rows.len() as f32) < HEIGHT_DP.start * dp || !watched(area(0..width, rows.clone())) {
             continue;
         }
         let band = cropped(&mask, area(0..width, rows.clone()));
@@ -217,10 +260,7 @@ fn small_changes(old: &Frame, new: &Frame, dp: f32) -> Vec<Area> {
             changes.push(area(left..blob.right.saturating_sub(reach), lines));
         }
     }
-    changes.retain(|change| {
-        HEIGHT_DP.contains(&(change.height() as f32 / dp))
-            && change.bottom as f32 > STATUS_BAR_DP * dp
-    });
+    changes.retain(|change| HEIGHT_DP.contains(&(change.height() as f32 / dp)) && watched(*change));
     if changes.len() > FEW {
         changes.retain(|change| change.width() <= change.height());
     }
