@@ -98,4 +98,6 @@ def long(seed: int) -> Iterator[Recording]:
         yield Recording(f"{minutes}_minutes.mp4", take, LEGACY, at_least=60 * minutes)
 
 
-SETS = {make.__name__: make for make in (committed, custom, bare, cursor, long, typing, typing_varied)}
+SETS = {
+    make.__name__: make for make in (committed, custom, bare, cursor, long, typing, typing_varied)
+}

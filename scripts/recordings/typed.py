@@ -102,7 +102,8 @@ class Form:
         self.wait(0.7)
 
     def _press(self, key: str) -> None:
-        assert self.keyboard and (at := self.keyboard.place(key))
+        at = self.keyboard.place(key) if self.keyboard else None
+        assert at is not None
         if self._field.mask:
             self.secret_gestures.append(len(self.footage.gestures))
         self._pressed = key

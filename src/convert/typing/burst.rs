@@ -24,7 +24,7 @@ const PACED_SHARE: [f32; 2] = [0.7, 0.35];
 /// Where no caret blinks, it takes this many letters to tell typing from an animation.
 const LETTERS_WITHOUT_BLINK: usize = 3;
 /// A keyboard's suggestions and pop-ups reach this many rows of keys above it.
-pub const POP_UP: f32 = 1.4;
+const POP_UP: f32 = 1.4;
 
 /// Edits of one line that no touch on the app interrupts.
 #[derive(Clone)]

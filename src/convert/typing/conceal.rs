@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::burst::{LAG, POP_UP};
+use super::burst::LAG;
 use super::grey::{area, background, cropped};
 use super::passage::Passage;
 use super::touches::Touch;
@@ -12,12 +12,13 @@ use crate::picture::{Area, Plane};
 use crate::video::VideoError;
 use crate::vision::ops;
 
-/// A key's pop-up and its dot are gone this long after the lift.
-const AFTER_LIFT: Duration = Duration::from_millis(250);
+/// A press may show this long before it is timed, and its pop-up this long after its dot.
+const BEFORE_LANDING: Duration = Duration::from_millis(100);
+const AFTER_FADE: Duration = Duration::from_millis(120);
 /// The field, or its surroundings, are found again above this correlation.
 const FOUND: f32 = 0.8;
-/// Bullets correlate this well with themselves once the last letter is masked too.
-const SAME_TEXT: f32 = 0.6;
+/// A field that correlates less than this with its masked self may have been unmasked.
+const SAME_TEXT: f32 = 0.93;
 /// A frame in which more than this share changes leads to another screen.
 const NEW_SCREEN: f32 = 0.3;
 /// A screen takes this long to make way for the next.
@@ -47,17 +48,17 @@ pub fn secrets(
         .map_or(analysis.seen.length, |touch| touch.down);
     let mut secrets = Vec::new();
     if let Some(last) = passage.presses.last() {
-        let quiet = (last.up + AFTER_LIFT).min(shifted(next, -0.1)).max(last.up);
-        secrets.push(secret(start, quiet, screen));
+        // The still frames before the first press and after the last belong to other steps.
+        let seen = &analysis.seen;
+        let first = seen
+            .span(seen.showing(start.saturating_sub(BEFORE_LANDING)))
+            .end;
+        let faded = analysis.gestures[last.gesture].shown_until().max(last.up) + AFTER_FADE;
+        let quiet = shifted(seen.span(seen.showing(faded)).start, -0.001).max(last.up);
+        secrets.push(secret(first.min(last.up), quiet, screen));
         // Pointer location leaves a trail on the last key until the next touch.
-        if let Some(press) = &last.press {
-            let keys = press.keyboard.area();
-            let top = keys
-                .top
-                .saturating_sub((POP_UP * press.keyboard.pitch) as usize);
-            secrets.push(secret(quiet, last.up + AFTER_LIFT, Area { top, ..screen }));
-            secrets.push(secret(quiet, next, keys));
-        }
+        let keys = last.press.iter().map(|press| press.keyboard.area());
+        secrets.extend(keys.map(|keys| secret(quiet, next, keys)));
     }
     let Some(burst) = passage.bursts.last() else {
         // With no field to blank, a letter that shows briefly could be anywhere.
@@ -93,6 +94,9 @@ pub fn secrets(
     let (mut since, mut place, mut away) = (start, Some(field), 0);
     for time in times.chain([analysis.seen.length]) {
         let found = tracker.find(&ops::luma(&*film.shown(time)?));
+        if since == start {
+            tracker.text = cropped(&tracker.screen, tracker.field);
+        }
         // A keyboard may offer unmasked text as a suggestion.
         if let Some(strip) = strip.filter(|_| found.is_some() && tracker.has_new_text()) {
             secrets.push(secret(since.max(end), time + TRANSITION, strip));
@@ -121,7 +125,7 @@ pub fn secrets(
 /// Follows a field up and down the screen: by its text, or by its surroundings once that has changed.
 struct Tracker {
     field: Area,
-    /// The field when its last letter was typed, and the screen on which it was last found.
+    /// The field as it was left, and the screen on which it was last found.
     text: Plane,
     screen: Plane,
 }
@@ -151,17 +155,29 @@ impl Tracker {
             (&without_text, round),
             (&self.screen, field),
         ];
-        let shift = looks.into_iter().find_map(|(old, part)| {
-            let column = Area {
-                top: 0,
-                bottom: screen.height,
-                ..part
-            };
-            let (at, score) = ops::best_matches(screen, column, &cropped(old, part), 1).pop()?;
-            (FOUND..=1.01)
-                .contains(&score)
-                .then_some(at.top + field.top - part.top)
-        })?;
+        // A form's fields look alike, so the old place comes first.
+        let here = looks.map(|(old, part)| (old, part, part));
+        let anywhere = looks.map(|(old, part)| {
+            (
+                old,
+                part,
+                Area {
+                    top: 0,
+                    bottom: screen.height,
+                    ..part
+                },
+            )
+        });
+        let shift = here
+            .into_iter()
+            .chain(anywhere)
+            .find_map(|(old, part, within)| {
+                let (at, score) =
+                    ops::best_matches(screen, within, &cropped(old, part), 1).pop()?;
+                (FOUND..=1.01)
+                    .contains(&score)
+                    .then_some(at.top + field.top - part.top)
+            })?;
         self.field = Area {
             top: shift,
             bottom: shift + height,

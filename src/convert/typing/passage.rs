@@ -23,6 +23,8 @@ const LINE_SPACING: f32 = 1.7;
 const SUBMITTED_WITHIN: Duration = Duration::from_millis(4000);
 /// Text from a hardware keyboard that reads worse than this is something else that grows.
 const LEGIBLE: f32 = 0.6;
+/// A key that lights up can make one press seem two, less than this apart.
+const SEEN_TWICE: Duration = Duration::from_millis(130);
 /// The confidence in text that is known from its keys alone.
 const UNECHOED: f32 = 0.7;
 
@@ -82,8 +84,18 @@ impl Passage {
         let (echoed, rest) = self
             .presses
             .split_at(self.presses.partition_point(|p| p.down <= end));
-        let [keys, rest] =
-            [echoed, rest].map(|part| written(part.iter().filter_map(Touch::meaning)));
+        let mut presses: Vec<&Touch> = echoed.iter().collect();
+        let edits: usize = self.bursts.iter().map(|burst| burst.states.len() - 1).sum();
+        if echoed
+            .iter()
+            .filter(|press| press.meaning() != Some(Meaning::Other))
+            .count()
+            > edits
+        {
+            presses.dedup_by(|b, a| a.meaning() == b.meaning() && b.down < a.down + SEEN_TWICE);
+        }
+        let keys = written(presses.into_iter().filter_map(Touch::meaning));
+        let rest = written(rest.iter().filter_map(Touch::meaning));
         let keys = keys.map(|keys| keys.typed).filter(|keys| !keys.is_empty());
         let mut all = spell(
             &self.bursts[0],

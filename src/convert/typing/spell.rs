@@ -20,9 +20,9 @@ const MISCOUNTED: f32 = 0.75;
 const STITCHED: f32 = 0.85;
 /// The most pictures of one state that are read.
 const MOST_READINGS: usize = 3;
-/// Characters that a reader mistakes for each other.
-const LOOK_ALIKES: [&str; 10] = [
-    "lI1|i!", "O0o", "S5s", "Z2z", "B8", "gq9", ".,", ":;", "-_", "'\"`",
+/// Characters that a reader mistakes for each other, when small or cut off at the foot.
+const LOOK_ALIKES: [&str; 11] = [
+    "vy", "lI1|i!", "O0o", "S5s", "Z2z", "B8", "gq9", ".,", ":;", "-_", "'\"`",
 ];
 /// Letters whose capital differs only in size.
 const CASELESS: &str = "cjkopsuvwxyz";
