@@ -255,5 +255,12 @@ fn ends_with_line(contrast: &Plane, bar: &Range<usize>, line: &Range<usize>) -> 
             && !aside(bar.start.wrapping_sub(3))
     };
     let beyond = 1 + height / 8;
-    !goes_on(line.start.wrapping_sub(1 + beyond)) && !goes_on(line.end + beyond)
+    // A caret stands taller than the text before it; the stem of a digit or a capital does not.
+    let text_reaches = |y: usize| {
+        let before =
+            &contrast.row(y)[bar.start.saturating_sub(2 * height)..bar.start.saturating_sub(2)];
+        3 * before.iter().filter(|&&ink| ink > TEXT_CONTRAST).count() > height
+    };
+    let stem = text_reaches(line.start + height / 12) && text_reaches(line.end - 1 - height / 12);
+    !(stem || goes_on(line.start.wrapping_sub(1 + beyond)) || goes_on(line.end + beyond))
 }
