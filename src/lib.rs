@@ -18,6 +18,7 @@
 
 #![deny(missing_docs)]
 
+pub mod camera;
 pub mod convert;
 pub mod detect;
 pub mod device;
@@ -33,6 +34,7 @@ pub mod picture;
 pub mod record;
 pub mod replay;
 pub mod report;
+pub mod rig;
 pub mod script;
 pub mod touch;
 pub mod video;

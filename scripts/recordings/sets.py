@@ -68,7 +68,7 @@ def committed(seed: int) -> Iterator[Recording]:
     yield Recording("no_indicator.mp4", playground(scenes.interrupted, "settings"), None)
 
 
-def _session(seed: int, number: int) -> Take:
+def session(seed: int, number: int) -> Take:
     """Twelve random gestures; the sets share these, so each is filmed once."""
     seed = 100 * seed + number
     query = f"seed={seed}" + "&dark" * (number % 2) + "&flat" * (number % 3 == 2)
@@ -77,19 +77,19 @@ def _session(seed: int, number: int) -> Take:
 
 def custom(seed: int) -> Iterator[Recording]:
     for number, (name, overlay) in enumerate(OVERLAYS.items()):
-        yield Recording(f"{name}.mp4", _session(seed, number), overlay)
+        yield Recording(f"{name}.mp4", session(seed, number), overlay)
 
 
 def bare(seed: int) -> Iterator[Recording]:
     for number in range(10):
-        yield Recording(f"bare_{number}.mp4", _session(seed, number), None)
+        yield Recording(f"bare_{number}.mp4", session(seed, number), None)
 
 
 def cursor(seed: int) -> Iterator[Recording]:
     framings = [framing.emulator_window(), None, framing.device_frame(), None]
     for number, around in enumerate(framings):
         arrow = WHITE_ARROW if number < 2 else BLACK_ARROW
-        yield Recording(f"cursor_{number}.mp4", _session(seed, number), arrow, around)
+        yield Recording(f"cursor_{number}.mp4", session(seed, number), arrow, around)
 
 
 def long(seed: int) -> Iterator[Recording]:

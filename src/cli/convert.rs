@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use rayon::iter::{ParallelBridge, ParallelIterator};
-use reenact::convert::{check_free, script_path};
+use reenact::convert::{analyze_filmed, check_free, script_path};
 use reenact::script::{Key, Script, Step, StepKind};
 
 use super::Answer;
@@ -28,6 +28,12 @@ pub struct Args {
     /// Print the script of one video as JSON, and write nothing
     #[arg(long, conflicts_with_all = ["output", "force"])]
     json: bool,
+    /// The videos are a camera's footage of a hand on a screen
+    #[arg(long)]
+    camera: bool,
+    /// The screen's corners in the first frame, clockwise from its top left [default: find them]
+    #[arg(long, value_name = "X,Y X,Y X,Y X,Y", requires = "camera", value_parser = super::rig::corners)]
+    corners: Option<[reenact::camera::Xy; 4]>,
     /// Replace scripts that exist
     #[arg(long)]
     force: bool,
@@ -137,10 +143,27 @@ fn convert(args: &Args, video: &Path, script: &Path) -> anyhow::Result<Answer> {
     if !args.json && !args.force {
         check_free(script)?;
     }
-    let analysis = args.reading.analyze(video)?;
-    let mut conversion = understand(&analysis, args.app.as_deref())?;
+    let (recorded, filmed);
+    let analysis = if args.camera {
+        filmed = with_bar("Reading", video, |progress| {
+            analyze_filmed(video, args.corners, progress)
+        })
+        .with_context(|| video.display().to_string())?;
+        &filmed.analysis
+    } else {
+        recorded = args.reading.analyze(video)?;
+        &recorded
+    };
+    let mut conversion = understand(analysis, args.app.as_deref())?;
     if !conversion.has_touches() {
-        notice(video, NO_TOUCHES);
+        notice(
+            video,
+            if args.camera {
+                super::rig::NO_HAND
+            } else {
+                NO_TOUCHES
+            },
+        );
         return Ok(Answer::No);
     }
     let result = if args.json {
@@ -151,7 +174,10 @@ fn convert(args: &Args, video: &Path, script: &Path) -> anyhow::Result<Answer> {
         })?;
         script.display().to_string()
     };
-    report_doubts(&analysis, &conversion);
+    match args.camera {
+        true => notice(video, super::rig::GUESSED),
+        false => report_doubts(analysis, &conversion),
+    }
     BARS.suspend(|| writeln!(stdout(), "{result}"))?;
     Ok(Answer::Yes)
 }

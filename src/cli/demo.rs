@@ -5,9 +5,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use reenact::device::Device;
 use reenact::device::chrome::{self, Browser, PhoneScreen};
 use reenact::replay::{Options, Preparation, Replay, SystemClock, Wanted};
 use reenact::report;
+use reenact::rig::{Protocol, Rig};
 use reenact::script::{Expectation, Step, StepKind, Template};
 
 use super::Answer;
@@ -25,6 +27,9 @@ pub struct Args {
     /// The phone to replay on, in dp and pixels to a dp; the recorded one is 360x800@1.5
     #[arg(long, value_name = "WxH@SCALE", default_value = "412x915@2")]
     screen: PhoneScreen,
+    /// Replay through a simulated camera and robot
+    #[arg(long)]
+    rig: bool,
     /// Keep the recording, the app and the script in this folder
     #[arg(short, long, value_name = "FOLDER")]
     output: Option<PathBuf>,
@@ -72,7 +77,17 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         screen: Some(args.screen),
         ..Default::default()
     };
-    let mut browser = Browser::open(&app.to_string_lossy(), &phone)?;
+    let page = app.to_string_lossy();
+    let (_simulation, config);
+    let mut device: Box<dyn Device> = if args.rig {
+        (_simulation, config) = super::rig::simulate(&page, Protocol::Grbl, args.screen, 1)?;
+        if args.output.is_some() {
+            super::rig::photograph(&config, &folder.join("camera.png"))?;
+        }
+        Box::new(Rig::open(config)?)
+    } else {
+        Box::new(Browser::open(&page, &phone)?)
+    };
     let options = Options {
         folder: folder.to_owned(),
         ..Options::default()
@@ -81,7 +96,7 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
     let result = Replay::new(&script, options)?.repeat(
         1,
         &nothing,
-        &mut browser,
+        device.as_mut(),
         &SystemClock,
         &mut progress,
     );

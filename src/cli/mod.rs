@@ -10,6 +10,7 @@ mod import;
 mod locate;
 mod record;
 mod replay;
+mod rig;
 #[cfg(feature = "intake")]
 mod serve;
 mod video;
@@ -37,7 +38,7 @@ enum Command {
     /// Turn recordings into scripts with key frames
     Convert(convert::Args),
     /// Replay a script or a recording on a device
-    Replay(replay::Args),
+    Replay(Box<replay::Args>),
     /// Find on one screenshot the widget touched on another
     Locate(locate::Args),
     /// Record an Android device's screen and convert the recording
@@ -55,6 +56,8 @@ enum Command {
     #[cfg(feature = "intake")]
     #[command(hide = true)]
     Job,
+    /// Calibrate and check a camera and a robot, for devices that cannot be debugged
+    Rig(rig::Args),
     /// List the targets that are available
     Devices(devices::Args),
     /// Check the set-up, or a device, and say how to mend it
@@ -92,7 +95,7 @@ fn dispatch(command: Command) -> anyhow::Result<Answer> {
         Command::Demo(args) => demo::run(args),
         Command::Analyze(args) => analyze::run(args),
         Command::Convert(args) => convert::run(args),
-        Command::Replay(args) => replay::run(args),
+        Command::Replay(args) => replay::run(*args),
         Command::Locate(args) => locate::run(args),
         Command::Record(args) => record::run(args),
         Command::Export(args) => export::run(args),
@@ -103,6 +106,7 @@ fn dispatch(command: Command) -> anyhow::Result<Answer> {
         Command::Worker(args) => worker::run(args),
         #[cfg(feature = "intake")]
         Command::Job => worker::job(),
+        Command::Rig(args) => rig::run(args),
         Command::Devices(args) => devices::run(args),
         Command::Doctor(args) => doctor::run(args),
     }

@@ -4,11 +4,12 @@
 //! [`Conversion::save`] writes the script and its key frames.
 
 mod analysis;
-mod bar;
+pub(crate) mod bar;
 mod clicks;
 mod crash;
 mod dialog;
 mod film;
+mod filmed;
 mod frames;
 mod icons;
 mod launcher;
@@ -18,10 +19,10 @@ mod overlay;
 mod recorder;
 mod save;
 mod steps;
-mod still;
+pub(crate) mod still;
 mod symptom;
 mod touches;
-mod typing;
+pub(crate) mod typing;
 pub mod wording;
 
 use std::io;
@@ -29,6 +30,7 @@ use std::path::PathBuf;
 
 pub use analysis::{Analysis, analyze, skim};
 pub use film::{Change, Film, Secret, area_of, box_of};
+pub use filmed::{Filmed, FilmedError, analyze_filmed};
 pub use overlay::write_overlay;
 pub use save::{check_free, script_path};
 pub use steps::Conversion;

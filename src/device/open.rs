@@ -34,6 +34,7 @@ impl OpenOptions {
                     let refusal = "an Android device is named twice; use --repeat to run it again";
                     return Err(DeviceError::NotSent(refusal.to_owned()));
                 }
+                Kind::Rig(_) => none,
                 Kind::Adb(_) => Self {
                     adb: all.adb,
                     ..none
@@ -68,7 +69,7 @@ impl OpenOptions {
     }
 }
 
-/// Opens `SERIAL`, `chrome:URL` or `webdriver:URL`; with `None`, the only adb device.
+/// Opens `SERIAL`, `chrome:URL`, `webdriver:URL` or `rig:FILE`; with `None`, the only adb device.
 ///
 /// A setting that the target would ignore is refused. Errors never repeat a URL's credentials.
 pub fn open(target: Option<&str>, options: &OpenOptions) -> Result<Box<dyn Device>, DeviceError> {
@@ -77,6 +78,7 @@ pub fn open(target: Option<&str>, options: &OpenOptions) -> Result<Box<dyn Devic
     Ok(match kind {
         Kind::Adb(serial) => Box::new(adb::Phone::open(&options.for_serial(serial))?),
         Kind::Chrome(url) => Box::new(chrome::Browser::open(url, &options.chrome)?),
+        Kind::Rig(file) => Box::new(crate::rig::Rig::load(file.as_ref())?),
         Kind::WebDriver(url) => {
             let file = options.capabilities.as_deref().ok_or_else(|| {
                 DeviceError::NotSent(
@@ -99,6 +101,7 @@ enum Kind<'a> {
     Adb(Option<&'a str>),
     Chrome(&'a str),
     WebDriver(&'a str),
+    Rig(&'a str),
 }
 
 impl<'a> Kind<'a> {
@@ -109,9 +112,10 @@ impl<'a> Kind<'a> {
         match target.split_once(':').unwrap_or((target, "")) {
             ("chrome", url) => Ok(Self::Chrome(url)),
             ("webdriver", url) => Ok(Self::WebDriver(url)),
+            ("rig", file) => Ok(Self::Rig(file)),
             // A mistyped URL may hold a password, so it must not reach adb's "not found" message.
             _ if target.contains(['/', '@']) => Err(DeviceError::NotSent(
-                "--device takes an adb serial, chrome:URL or webdriver:URL; \
+                "--device takes an adb serial, chrome:URL, webdriver:URL or rig:FILE; \
                  put chrome: or webdriver: before a URL"
                     .to_owned(),
             )),

@@ -11,14 +11,14 @@ use opencv::prelude::*;
 
 use crate::picture::{Area, Picture, Plane};
 
-fn run<T>(work: impl FnOnce() -> opencv::Result<T>) -> T {
+pub fn run<T>(work: impl FnOnce() -> opencv::Result<T>) -> T {
     // The pictures are small: waking a pool of threads costs more than it saves.
     static ALONE: Once = Once::new();
     ALONE.call_once(|| drop(core::set_num_threads(0)));
     work().expect("OpenCV takes buffers that are not empty")
 }
 
-fn view(plane: &Plane) -> opencv::Result<BoxedRef<'_, Mat>> {
+pub fn view(plane: &Plane) -> opencv::Result<BoxedRef<'_, Mat>> {
     Mat::new_rows_cols_with_data(plane.height as i32, plane.width as i32, &plane.data)
 }
 
@@ -28,7 +28,7 @@ fn rect(area: Area) -> Rect {
     Rect::new(x, y, width, height)
 }
 
-fn plane_of(mat: &Mat) -> opencv::Result<Plane> {
+pub fn plane_of(mat: &Mat) -> opencv::Result<Plane> {
     Ok(Plane {
         width: mat.cols() as usize,
         height: mat.rows() as usize,
@@ -36,7 +36,7 @@ fn plane_of(mat: &Mat) -> opencv::Result<Plane> {
     })
 }
 
-fn colour_view(picture: &Picture) -> opencv::Result<BoxedRef<'_, Mat>> {
+pub fn colour_view(picture: &Picture) -> opencv::Result<BoxedRef<'_, Mat>> {
     Mat::new_rows_cols_with_bytes::<Vec3b>(picture.height() as i32, picture.width() as i32, picture)
 }
 

@@ -20,7 +20,7 @@ pub struct Args {
     /// A script (.yaml, .yml or .json), or a recording to convert first
     #[arg(value_name = "SCRIPT|VIDEO")]
     pub input: PathBuf,
-    /// An adb serial, chrome:URL or webdriver:URL; repeat it to run several at once [default: the only adb device]
+    /// An adb serial, chrome:URL, webdriver:URL or rig:FILE; repeat it to run several at once [default: the only adb device]
     #[arg(
         short,
         long = "device",
@@ -124,6 +124,10 @@ pub struct Args {
     /// The page that a browser session starts on
     #[arg(long, value_name = "URL", help_heading = "WebDriver")]
     page: Option<String>,
+
+    /// Move nothing, and draw the planned moves instead
+    #[arg(long, value_name = "FILE.png", num_args = 0..=1, require_equals = true, default_missing_value = "rig-plan.png", help_heading = "Rig")]
+    pub dry_run: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

@@ -32,6 +32,9 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
     let Some((mut script, path)) = read_script(&args, scratch.path())? else {
         return Ok(Answer::No);
     };
+    if let Some(drawing) = &args.dry_run {
+        return super::rig::dry_run(&script, &args.devices, drawing);
+    }
     script.app = args.app.clone().or(script.app);
     let input = || args.input.display().to_string();
     let options = args.options(&script, &path)?;

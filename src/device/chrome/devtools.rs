@@ -30,6 +30,8 @@ const CONSOLE_LINES: usize = 2000;
 /// What the page has done so far.
 #[derive(Default)]
 pub(super) struct Happenings {
+    /// The newest frame of a screencast.
+    pub frame: Option<String>,
     /// Whether a document has been parsed since this was last cleared.
     pub parsed: bool,
     /// How many times a new document has taken the place of another.
@@ -202,6 +204,11 @@ impl Tab {
             "Page.domContentEventFired" => self.happened.parsed = true,
             "Page.frameNavigated" if params["frame"]["parentId"].is_null() => {
                 self.happened.navigations += 1
+            }
+            "Page.screencastFrame" => {
+                self.happened.frame = params["data"].as_str().map(str::to_owned);
+                let receipt = json!({"sessionId": params["sessionId"]});
+                self.send_only("Page.screencastFrameAck", receipt)?;
             }
             "Inspector.targetCrashed" => {
                 self.happened.crashed = true;

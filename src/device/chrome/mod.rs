@@ -2,6 +2,7 @@
 
 mod devtools;
 mod input;
+mod live;
 mod process;
 mod screen;
 
@@ -17,6 +18,7 @@ use crate::touch::MAX_FINGERS;
 use crate::vision::Node;
 use devtools::Tab;
 
+pub(crate) use live::decode_frame;
 pub use process::find_browser;
 pub use screen::PhoneScreen;
 

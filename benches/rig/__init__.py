@@ -1,0 +1,1 @@
+"""Measures the camera and the robot. See docs/rig.md."""
