@@ -87,20 +87,17 @@ fn icon_at(still: &Still, x: i32, y: i32, beside: i32) -> Option<Icon> {
 
 /// The icons on a screen, from the top.
 pub fn icons(still: &Still) -> Vec<Icon> {
-    // On a busy wallpaper the wider look finds more that is no icon, so it must find many more.
-    let [usual, large] = OUTSIDE.map(|beside| icons_within(still, beside));
-    if large.len() > 2 * usual.len() {
-        large
-    } else {
-        usual
-    }
+    icons_within(still, &OUTSIDE)
 }
 
-fn icons_within(still: &Still, beside: i32) -> Vec<Icon> {
+fn icons_within(still: &Still, besides: &[i32]) -> Vec<Icon> {
     let along = |side: usize| (24..side as i32 - 24).step_by(4);
     let Area { right, bottom, .. } = still.whole();
     let mut found: Vec<Icon> = along(bottom)
-        .flat_map(|y| along(right).filter_map(move |x| icon_at(still, x, y, beside)))
+        .flat_map(|y| {
+            along(right)
+                .filter_map(move |x| besides.iter().find_map(|it| icon_at(still, x, y, *it)))
+        })
         .collect();
     found.sort_by(|a, b| b.strength.total_cmp(&a.strength));
     let mut icons: Vec<Icon> = Vec::new();
@@ -135,12 +132,13 @@ impl Icon {
 
 /// Whether a screen is the home screen or the list of apps.
 pub fn is_launcher(still: &Still) -> Result<bool, ModelError> {
-    let (icons, whole) = (icons(still), still.whole());
-    let rows = icons.chunk_by(|a, b| b.at[1] - a.at[1] < LEVEL);
-    let mut rows: Vec<&[Icon]> = rows.filter(|row| row.len() >= 3).collect();
-    if rows.iter().any(|row| is_dock(row, whole)) {
+    // On a busy wallpaper the wider look finds things between a dock's icons.
+    let (usual, whole) = (icons_within(still, &OUTSIDE[..1]), still.whole());
+    if rows(&usual).iter().any(|row| is_dock(row, whole)) {
         return Ok(true);
     }
+    let icons = icons(still);
+    let mut rows = rows(&icons);
     if rows.len() < 2 {
         return Ok(false);
     }
@@ -159,6 +157,12 @@ pub fn is_launcher(still: &Still) -> Result<bool, ModelError> {
     }
     // A home screen may name only a few.
     Ok(stock >= STOCK_APPS || (stock + 1 == STOCK_APPS && read == stock))
+}
+
+/// The rows of at least three among `icons`, which are in order from the top.
+fn rows(icons: &[Icon]) -> Vec<&[Icon]> {
+    let rows = icons.chunk_by(|a, b| b.at[1] - a.at[1] < LEVEL);
+    rows.filter(|row| row.len() >= 3).collect()
 }
 
 /// How many clearly different colours a row has. An app's own buttons share one or two.
