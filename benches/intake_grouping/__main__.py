@@ -35,7 +35,8 @@ class Service:
 
 @contextmanager
 def serving(binary: Path, folder: Path) -> Iterator[Service]:
-    command = [binary, "serve", "--listen", "127.0.0.1:0", "--data", folder, "--conversions", "1"]
+    command: list[str | Path] = [binary, "serve", "--data", folder]
+    command += ["--listen", "127.0.0.1:0", "--conversions", "1"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout is not None

@@ -125,7 +125,7 @@ impl Outside {
         for errand in errands.into_iter().rev() {
             let last = drafts
                 .drain(errand.steps.start + 1..errand.steps.end)
-                .last();
+                .next_back();
             let draft = &mut drafts[errand.steps.start];
             draft.recast(StepKind::App(errand.action), errand.name);
             if let Some(last) = last {

@@ -30,14 +30,14 @@ impl Replay<'_> {
                     models_status()?;
                 }
                 StepKind::Press(_) | StepKind::Permission(_) => models_status()?,
-                StepKind::Touch(_) if !self.options.blind => {
-                    if step
-                        .before
-                        .as_ref()
-                        .is_some_and(|path| path.resolve(folder).is_ok())
-                    {
-                        models_status()?;
-                    }
+                StepKind::Touch(_)
+                    if !self.options.blind
+                        && step
+                            .before
+                            .as_ref()
+                            .is_some_and(|path| path.resolve(folder).is_ok()) =>
+                {
+                    models_status()?
                 }
                 _ => {}
             }

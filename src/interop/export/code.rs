@@ -21,7 +21,7 @@ pub(super) enum Language {
 impl Language {
     pub fn write(self, flow: &Flow, gaps: &mut Gaps) -> String {
         let (template, indent, nothing) = match self {
-            Self::Python => (include_str!("templates/appium.py"), "    ", "None"),
+            Self::Python => (include_str!("templates/appium.py.in"), "    ", "None"),
             Self::Kotlin => (include_str!("templates/uiautomator.kt"), "        ", "null"),
         };
         let mut steps = body(&self, flow, gaps, indent);
