@@ -4,7 +4,7 @@ from .reporter import Reporter
 from .scenario import Group
 from .widgets import MAIL, PLACE, TODO, VIEWER, does, field
 
-PAIRS = Group("pairs")
+PAIRS = Group("tuning")
 
 
 @PAIRS.add("clear-crash")

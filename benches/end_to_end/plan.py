@@ -2,13 +2,22 @@
 
 from collections.abc import Iterator
 
+from .held_out import HELD_OUT, HELD_OUT_PAIRS
 from .pairs import PAIRS
 from .profiles import ADB, SCREENS, TALL
 from .runs import Run
 from .scenario import Scenario
 from .tuning import TUNING
 
-JOURNEYS = [*TUNING]
+
+def _mixed(*groups: list[Scenario]) -> list[Scenario]:
+    """Each group's scenarios, spread evenly over the whole."""
+    places = {each: number / len(group) for group in groups for number, each in enumerate(group)}
+    return sorted(places, key=places.__getitem__)
+
+
+JOURNEYS = _mixed(TUNING, HELD_OUT)
+BUGS = _mixed(PAIRS, HELD_OUT_PAIRS)
 UNHURRIED = [scenario.unhurried() for scenario in TUNING[:5]]
 """One journey of each app."""
 REPEATS = 5
@@ -26,16 +35,18 @@ def _round(part: str, scenarios: list[Scenario], turn: int, variant: str = "") -
 def _runs() -> Iterator[Run]:
     yield from (Run("pace", scenario, TALL) for scenario in UNHURRIED)
     yield from _round("screens", JOURNEYS, 0)
-    for both in zip(*(_round("pairs", PAIRS, 0, app) for app in ("buggy", "fixed")), strict=True):
+    for both in zip(*(_round("pairs", BUGS, 0, app) for app in ("buggy", "fixed")), strict=True):
         yield from both
     yield from (Run("adb", scenario, ADB) for scenario in JOURNEYS)
-    for turn in range(len(SCREENS)):
-        if turn:
-            yield from _round("screens", JOURNEYS, turn)
-        yield from _round("blind", JOURNEYS, turn)
+    yield from _round("blind", JOURNEYS, 0)
+    later_turns = range(1, len(SCREENS))
+    for turn in later_turns:
+        yield from _round("screens", JOURNEYS, turn)
+    for scenario in JOURNEYS:
         # The first of the repeats is the run in `screens`.
-        if 0 < turn < REPEATS:
-            yield from (Run("repeats", scenario, TALL, str(turn + 1)) for scenario in JOURNEYS)
+        yield from (Run("repeats", scenario, TALL, str(n)) for n in range(2, REPEATS + 1))
+    for turn in later_turns:
+        yield from _round("blind", JOURNEYS, turn)
 
 
 RUNS = list(_runs())

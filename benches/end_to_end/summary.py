@@ -71,7 +71,11 @@ def _repeats(results: Results) -> Iterator[str]:
 def _verdicts(results: Results) -> Iterator[str]:
     """Replay's verdicts where the right one is known."""
     rows = {
-        f"{app} app": [result for run, result in results if run.variant == app] for app in WANTED
+        f"{app} app, {group}": [
+            result for run, result in results if (run.variant, run.scenario.group) == (app, group)
+        ]
+        for group in GROUPS
+        for app in WANTED
     }
     for title, wanted in (("journey done", True), ("journey failed", False)):
         rows[title] = [

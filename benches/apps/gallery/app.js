@@ -82,6 +82,7 @@ phone.actions({
   async tab(name) {
     await phone.load();
     tab = name;
+    $("#grid").style.scale = phone.fault("upside-down") ? "1 -1" : "";
     $("#scroller").scrollTop = 0;
     changed(`show ${name}`);
   },

@@ -97,6 +97,7 @@ phone.actions({
   },
   async archive(id) {
     await phone.load();
+    if (mails[id].starred) phone.crashOn("archive-crash", "dialog");
     f7.swipeout.el = undefined;
     mails[id].gone = true;
     changed(`archive ${mails[id].subject}`);

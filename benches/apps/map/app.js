@@ -98,7 +98,7 @@ phone.actions({
     button.textContent = "Saved";
     phone.did(`save ${places[id].name}`);
   },
-  saved: () => showPage("Saved places", saved.map(place => `<div class="line" data-do="visit ${place.id}">${place.name}</div>`).join("")),
+  saved: () => showPage("Saved places", saved.map(place => `<div class="line" data-do="visit ${place.id}">${phone.fault("unnamed-places") ? place : place.name}</div>`).join("")),
   async visit(id) {
     await phone.back();
     map.panTo(places[id].at, {animate: false});

@@ -90,7 +90,7 @@ phone.actions({
   basket: () => go("basket"),
   checkout: () => go("checkout"),
   more: id => changed(`${products[id].name} ${++products[id].count}`),
-  less: id => changed(`${products[id].name} ${products[id].count = Math.max(0, products[id].count - 1)}`),
+  less: id => changed(`${products[id].name} ${products[id].count = Math.max(phone.fault("negative-count") ? -9 : 0, products[id].count - 1)}`),
   async kind(name) {
     await phone.load();
     kind = name;

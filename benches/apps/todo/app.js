@@ -48,7 +48,7 @@ phone.actions({
   },
   toggleAll() {
     const done = todos.some(FILTERS.Active);
-    for (const todo of todos) todo.done = done;
+    for (const todo of todos.slice(phone.fault("skipped-first") ? 1 : 0)) todo.done = done;
     changed("toggle all");
   },
   async remove(id) {
