@@ -16,7 +16,7 @@ from recordings.stage import ROOT
 from .library import Library
 from .plan import PARTS, RUNS
 from .profiles import PROFILES
-from .runs import Run, Runner
+from .runs import INTERRUPTED, Run, Runner
 from .server import serving
 from .summary import line, succeeded, summarise
 
@@ -47,6 +47,9 @@ def _each(work: Callable[[Job], object], jobs: Iterable[Job], at_a_time: int) ->
     try:
         for told in pool.map(work, jobs):
             print(told, file=sys.stderr, flush=True)
+    except KeyboardInterrupt:
+        INTERRUPTED.set()
+        raise SystemExit("interrupted; run it again to go on from here") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ from .server import Judge
 
 LONGEST_RUN = 300
 """Seconds after which a replay counts as hung."""
+INTERRUPTED = threading.Event()
+"""Set at Ctrl-C, which also reaches the replays under way. What they then say is no result."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,8 @@ class Runner:
             result = Result("error", str(failure), "there is no script")
         except subprocess.TimeoutExpired:
             result = Result("error", f"no verdict in {LONGEST_RUN} s", "replay hung")
-        (self.folder(run) / "result.json").write_text(json.dumps(asdict(result), indent=1))
+        if not INTERRUPTED.is_set():
+            (self.folder(run) / "result.json").write_text(json.dumps(asdict(result), indent=1))
         return result
 
     def _replay(self, run: Run, judge: Judge) -> Result:
@@ -98,8 +102,6 @@ class Runner:
                 timeout=LONGEST_RUN,
             )
             seconds = time.monotonic() - began
-        if done.returncode < 0:
-            raise KeyboardInterrupt
         state = judge.states.pop(run.name, {})
         (self.folder(run) / "replay.json").write_text(done.stdout)
         (self.folder(run) / "state.json").write_text(json.dumps(state, indent=1))
