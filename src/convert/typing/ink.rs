@@ -66,7 +66,7 @@ impl Ink {
         bars.retain(|bar| {
             bar.len() as f32 <= 2.0 + CARET_WIDTH * height as f32
                 && !hidden[bar.clone()].contains(&true)
-                && ends_with_line(&contrast, bar, &line)
+                && ends_with_line(&contrast, &hidden, bar, &line)
         });
         Self {
             at: strip.at,
@@ -239,7 +239,12 @@ impl Ink {
 }
 
 /// Whether `bar` ends where `line` does, and is no part of a longer one. A handle may hang below it.
-fn ends_with_line(contrast: &Plane, bar: &Range<usize>, line: &Range<usize>) -> bool {
+fn ends_with_line(
+    contrast: &Plane,
+    hidden: &[bool],
+    bar: &Range<usize>,
+    line: &Range<usize>,
+) -> bool {
     let height = line.len();
     let most = |columns: Range<usize>, y: usize| {
         contrast.row(y)[columns].iter().copied().max().unwrap_or(0)
@@ -257,9 +262,9 @@ fn ends_with_line(contrast: &Plane, bar: &Range<usize>, line: &Range<usize>) -> 
     let beyond = 1 + height / 8;
     // A caret stands taller than the text before it; the stem of a digit or a capital does not.
     let text_reaches = |y: usize| {
-        let before =
-            &contrast.row(y)[bar.start.saturating_sub(2 * height)..bar.start.saturating_sub(2)];
-        3 * before.iter().filter(|&&ink| ink > TEXT_CONTRAST).count() > height
+        let before = bar.start.saturating_sub(2 * height)..bar.start.saturating_sub(2);
+        let inked = before.filter(|&x| !hidden[x] && contrast.row(y)[x] > TEXT_CONTRAST);
+        3 * inked.count() > height
     };
     let stem = text_reaches(line.start + height / 12) && text_reaches(line.end - 1 - height / 12);
     !(stem || goes_on(line.start.wrapping_sub(1 + beyond)) || goes_on(line.end + beyond))
