@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fail when a score on the real recordings falls below the level that has been reached."""
+"""Fail when a score on the real recordings and screens falls below the level that has been reached."""
 
 import json
 import os
@@ -8,19 +8,20 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SCORER = ROOT.parent / "shared/bench/score-recordings"
+BENCH = ROOT.parent / "shared/bench"
 
-# Each floor lies about one gesture under the score in docs/benchmarks.md, because processors
-# round the networks' sums differently.
+# Each floor lies about one gesture or case under the score in docs/, because processors round
+# the networks' sums differently. The keys are the detector and the scorer with its arguments.
 FLOORS = {
-    ("auto", ""): {
+    ("auto", "score-recordings"): {
         "dot.f1": 0.98,
         "dot.whole": 37,
         "cursor.f1": 0.89,
         "custom.f1": 0.85,
         "none.whole": 5,
     },
-    ("template", "dot"): {"dot.f1": 0.84},
+    ("template", "score-recordings --only dot"): {"dot.f1": 0.84},
+    ("auto", "score-widgets"): {"all.right": 0.96},
 }
 
 
@@ -28,9 +29,10 @@ def main() -> int:
     """Print each score beside its floor, and return 1 if any is under it."""
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
     failed = False
-    for (detector, only), floors in FLOORS.items():
+    for (detector, arguments), floors in FLOORS.items():
         environment = {**os.environ, "REENACT_DETECTOR": detector}
-        command = [sys.executable, str(SCORER), "--only", only]
+        scorer, *options = arguments.split()
+        command = [sys.executable, str(BENCH / scorer), *options]
         scores = json.loads(subprocess.check_output(command, cwd=ROOT, env=environment))
         for name, floor in floors.items():
             group, measure = name.split(".")

@@ -22,13 +22,15 @@ const BROWSERS: [&str; 6] = [
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 ];
 
-const FLAGS: [&str; 13] = [
+const FLAGS: [&str; 14] = [
     "--headless",
     "--remote-debugging-pipe",
     "--no-first-run",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-extensions",
+    // Predicted scrolling makes a drag end up to a move short or long, depending on the load.
+    "--disable-features=ResamplingScrollEvents,FilteringScrollPrediction",
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",

@@ -161,7 +161,11 @@ fn with_evidence(new: Step, old: &Step) -> Step {
 }
 
 fn read_step(text: &str) -> Result<Step> {
-    let item = text.trim().trim_start_matches("- ").replace('\n', "\n  ");
+    let item = text
+        .trim()
+        .trim_start_matches("- ")
+        .replace("\r\n", "\n")
+        .replace(['\n', '\r'], "\n  ");
     let script = Script::parse(&format!("reenact: {FORMAT_VERSION}\nsteps:\n- {item}\n"));
     let steps = script.map_err(|it| IntakeError::Invalid(it.message))?.steps;
     let refusal = |_| IntakeError::Invalid("write one step, such as tap: \"Save\"".to_owned());
