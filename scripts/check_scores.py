@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fail when a score on the real recordings and screens falls below the level that has been reached."""
+"""Fail when a score on the real data falls below the level that has been reached."""
 
 import json
 import os
@@ -21,6 +21,7 @@ FLOORS = {
         "none.whole": 5,
     },
     ("template", "score-recordings --only dot"): {"dot.f1": 0.84},
+    ("auto", "score-recordings --typing"): {"typing.f1": 0.85},
     ("auto", "score-widgets"): {"all.right": 0.96},
 }
 
