@@ -24,6 +24,8 @@ const CLEAR: f32 = (LIKELY + SURE) / 2.0;
 const LEAST_CONFIDENCE: f32 = 0.6;
 /// The most that a touch's diameter may differ from the video's dot.
 const SIZE_SLACK: f32 = 1.17;
+/// And that one sighting's may.
+const SIGHTING_SLACK: f32 = 1.3;
 
 /// A shot in which more than this share changes shows the app at work.
 const BUSY: f32 = 0.1;
@@ -73,7 +75,7 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector
             .copied(),
     )?;
 
-    let mut chains = link(seen, |s| ratio(size(s), usual) < 1.3);
+    let mut chains = link(seen, |s| ratio(size(s), usual) < SIGHTING_SLACK);
     chains.retain(|chain| {
         ratio(chain_size(chain), usual) < SIZE_SLACK && chain.iter().any(|s| s.score > SURE)
     });
@@ -82,7 +84,7 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector
     chains.retain(|chain| admit(chain) && confidence(seen, chain) >= LEAST_CONFIDENCE);
     let fade = usual_fade(seen, &chains);
     if detector == Detector::Model {
-        let fits = |s: &Sighting| s.look != Look::Cursor && ratio(size(s), usual) < SIZE_SLACK;
+        let fits = |s: &Sighting| s.look != Look::Cursor && ratio(size(s), usual) < SIGHTING_SLACK;
         chains.extend(faint_taps(seen, &chains, fits));
         chains.sort_by_key(|chain| chain[0].tick);
     }

@@ -14,6 +14,11 @@ const LIFE: f32 = 0.5;
 /// The fewest sightings, and the least score of the best. Lower lets in spinners and carets' handles.
 const LEAST_SIGHTINGS: usize = 3;
 const LEAST_SCORE: f32 = 0.75;
+/// The same when the screen was still, and the app then answers within this many seconds.
+const ANSWERED_SCORE: f32 = 0.35;
+const ANSWER: f32 = 0.3;
+/// The finder may miss the first frames, for this many seconds.
+const LATE: f32 = 0.07;
 /// Its arrival, counted in blocks and perhaps with a ripple's first frame, is at most this many diameters.
 const ARRIVAL: f32 = 3.0;
 
@@ -31,13 +36,10 @@ pub fn faint_taps(
     let mut found: Vec<Chain> = Vec::new();
     for (index, first) in seen.sightings.iter().enumerate() {
         let at = seen.time(first);
-        if busy[first.tick as usize]
-            || first.opacity < FULL
-            || !fits(first)
-            || !arrives(seen, first)
-        {
+        let could = !busy[first.tick as usize] && first.opacity >= FULL && fits(first);
+        let Some(landing) = could.then(|| arrival(seen, first)).flatten() else {
             continue;
-        }
+        };
         let later = seen.sightings[index..].iter();
         let there = later
             .take_while(|s| seen.time(s) < shifted(at, 1.5 * LIFE))
@@ -45,28 +47,59 @@ pub fn faint_taps(
         let mut chain: Chain = there.copied().collect();
         chain.dedup_by_key(|s| s.tick);
         let last = chain[chain.len() - 1];
+        let least = if is_answered(seen, first) {
+            ANSWERED_SCORE
+        } else {
+            LEAST_SCORE
+        };
         let span = first.tick as usize..=last.tick as usize;
         if chain.len() >= LEAST_SIGHTINGS
-            && chain.iter().any(|s| s.score >= LEAST_SCORE)
+            && chain.iter().any(|s| s.score >= least)
             && seen.time(&last) < shifted(at, LIFE)
             && (last.opacity < FULL || last.score < 0.5)
             && !busy[span.clone()].contains(&true)
         {
             busy[span].fill(true);
-            found.push(chain);
+            let missed = (landing < first.tick).then_some(Sighting {
+                tick: landing,
+                ..*first
+            });
+            found.push(missed.into_iter().chain(chain).collect());
         }
     }
     found
 }
 
-/// Whether the first change at a sighting's place in a while is no larger than a dot's landing.
-fn arrives(seen: &Observations, first: &Sighting) -> bool {
-    let at = seen.time(first);
-    let index = |time| seen.stirs.partition_point(|stir| stir.at <= time);
-    let lately = seen.stirs[index(shifted(at, -CALM))..index(at)].iter();
-    let there: Vec<&Stir> = lately
-        .filter(|stir| stir.rect.distance(first.point) == 0.0)
-        .collect();
-    matches!(there[..], [stir] if stir.at == at
-        && stir.rect.width.max(stir.rect.height) <= ARRIVAL * first.diameter)
+/// The changes from `from` seconds after a sighting until `to`.
+fn stirs_around<'a>(seen: &'a Observations, first: &Sighting, from: f32, to: f32) -> &'a [Stir] {
+    let index = |seconds| {
+        seen.stirs
+            .partition_point(|stir| stir.at <= shifted(seen.time(first), seconds))
+    };
+    &seen.stirs[index(from)..index(to)]
+}
+
+/// The tick of the first change at a sighting's place in a while, if that is no larger than a dot's landing.
+fn arrival(seen: &Observations, first: &Sighting) -> Option<u32> {
+    let there = |from, to| {
+        stirs_around(seen, first, from, to)
+            .iter()
+            .filter(|stir| stir.rect.distance(first.point) == 0.0)
+    };
+    let stir = there(-LATE, 0.0)
+        .next()
+        .filter(|_| there(-CALM - LATE, -LATE).count() == 0)?;
+    (stir.rect.width.max(stir.rect.height) <= ARRIVAL * first.diameter)
+        .then(|| seen.showing(stir.at) as u32)
+}
+
+/// Whether nothing at all stirred before a sighting, and something elsewhere does soon after it.
+fn is_answered(seen: &Observations, first: &Sighting) -> bool {
+    let is_elsewhere = |stir: &Stir| stir.rect.centre().distance(first.point) > first.diameter;
+    !stirs_around(seen, first, -ANSWER, 0.0)
+        .iter()
+        .any(is_elsewhere)
+        && stirs_around(seen, first, 0.0, ANSWER)
+            .iter()
+            .any(is_elsewhere)
 }

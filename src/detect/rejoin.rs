@@ -10,6 +10,9 @@ use crate::geometry::{Viewport, seconds_between};
 /// The longest, in seconds, that a dot may be hidden by the edge or another dot, and by bad frames.
 const HIDDEN: f32 = 0.7;
 const DROPPED: f32 = 0.3;
+/// And, once it has rested for the first of these, by what changes under it.
+const HOLDING: f32 = 0.25;
+const HELD: f32 = 1.5;
 /// And by its own blur.
 const LOST_IN_FLIGHT: f32 = 0.07;
 /// The least seconds from one landing to the next at one place. Higher joins quick double taps.
@@ -52,6 +55,14 @@ fn resumes(
     };
     let gap = seconds_between(seen.until(last), seen.time(next));
     let moves = |chain: &[Sighting]| chain.iter().any(|s| apart(s, &chain[0]) > 1.0);
+    let unfaded = last.opacity >= FULL;
+    // A held row lights up under the dot, which then shows again only when it moves or fades.
+    let is_held = unfaded
+        && !moves(earlier)
+        && seconds_between(seen.time(&earlier[0]), seen.until(last)) > HOLDING;
+    if is_held && gap < HELD && apart(last, next) < 1.0 && (moves(later) || next.opacity < FADING) {
+        return true;
+    }
     if gap > HIDDEN
         || earlier
             .iter()
@@ -81,14 +92,15 @@ fn resumes(
             .any(|other| apart(other, s) < MERGES_WITHIN)
     };
     let out_and_back = moves(earlier) && at_edge(last) && at_edge(next) && apart(last, next) < 3.0;
-    let unfaded = last.opacity >= FULL;
+    // No finger lifts and lands without a fade between.
+    let flickers = gap < FLICKER && apart(last, next) < STAY;
     let only_fade =
         later.iter().all(|s| s.opacity < FADING) && apart(last, next) < 0.5 && gap < DROPPED;
     // Touch panels report two fingers that come close as one, and the other then lands anew.
     let merged = moves(later) && covered(last) && covered(next);
     out_and_back
         || merged
-        || (unfaded && only_fade)
+        || (unfaded && (only_fade || flickers))
         || (unfaded && gap < LOST_IN_FLIGHT && flies_on(last, later))
         || relit(seen, earlier, later)
 }

@@ -3,6 +3,7 @@
 use super::Evidence;
 use crate::picture::{Area, Picture};
 use crate::vision::dp::{Rect, best_by};
+use crate::vision::tiles::Tile;
 use crate::vision::{Scene, ops};
 
 /// The side of the thumbnails that are compared, in pixels.
@@ -17,7 +18,7 @@ fn thumbnails(scene: &Scene) -> Vec<Picture> {
     scene
         .tiles
         .iter()
-        .map(|&tile| ops::resized(&scene.picture, area(tile), [SIDE; 2]))
+        .map(|tile| ops::resized(&scene.picture, area(tile.whole), [SIDE; 2]))
         .collect()
 }
 
@@ -36,7 +37,7 @@ fn difference(a: &Picture, b: &Picture) -> f32 {
 }
 
 /// The target's tile for the source's tile `number`, with the evidence.
-pub fn find_tile(source: &Scene, number: usize, target: &Scene) -> Option<(Rect, Evidence)> {
+pub fn find_tile(source: &Scene, number: usize, target: &Scene) -> Option<(Tile, Evidence)> {
     let (ours, theirs) = (thumbnails(source), thumbnails(target));
     let twin = |from: usize| {
         // Of two copies of a photo, the one with the nearer number.

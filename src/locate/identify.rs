@@ -47,7 +47,7 @@ fn series(scene: &Scene, index: usize) -> Vec<usize> {
 }
 
 impl Alignment<'_> {
-    fn matched(&self, from: usize, to: usize, evidence: Evidence) -> Match {
+    pub fn matched(&self, from: usize, to: usize, evidence: Evidence) -> Match {
         let score = if evidence == Evidence::Text {
             1.0
         } else {
@@ -100,34 +100,12 @@ impl Alignment<'_> {
             None => self.by_place(cue)?,
         };
         match (found, caption) {
-            (Some(found), Some(caption)) if !self.shares_row(cue, found.rect, caption)? => Ok(None),
+            (Some(found), Some(caption)) if self.shares_row(cue, found.rect, caption)? => {
+                Ok(Some(found))
+            }
+            (_, Some(_)) => self.in_named_row(cue),
             _ => Ok(found),
         }
-    }
-
-    /// For an icon with its name under it, the icon over that name: a grid of them may be ordered anew.
-    fn over_caption(&mut self, cue: usize) -> Result<Option<Match>, ModelError> {
-        let was = self.source.elements[cue].rect;
-        let Some(caption) = self.source.caption_of(cue).filter(|&line| {
-            self.source.elements[line].rect.top >= was.bottom
-                && self.source.elements[line].rect.gap_x(was) < 0.0
-        }) else {
-            return Ok(None);
-        };
-        self.settle_text(caption)?;
-        let Some((name, Basis::Unique | Basis::Text)) = self.partner(caption) else {
-            return Ok(None);
-        };
-        let over = (0..self.target.elements.len()).filter(|&to| {
-            !self.target.elements[to].wordy
-                && self.target.caption_of(to) == Some(name)
-                && self.misfit(cue, to) < 2.0
-        });
-        let over = over.filter(|&to| {
-            self.target.elements[to].rect.bottom <= self.target.elements[name].rect.top
-        });
-        Ok(best_by(over, |&to| -self.misfit(cue, to))
-            .map(|to| self.matched(cue, to, Evidence::Text)))
     }
 
     fn by_place(&mut self, cue: usize) -> Result<Option<Match>, ModelError> {

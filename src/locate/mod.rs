@@ -5,6 +5,7 @@
 
 mod aim;
 mod align;
+mod beside;
 mod grid;
 mod hierarchy;
 mod identify;
@@ -90,6 +91,10 @@ pub fn carry(source: &Scene, at: ScreenPoint, target: &Scene) -> Result<ScreenPo
     let (alignment, spot) = (Alignment::new(source, target), source.spot(at));
     let slid = slider_at(source, spot).and_then(|slider| alignment.slide(slider, spot, false));
     Ok(target.point(slid.map_or_else(|| alignment.carry(spot), |(spot, _)| spot)))
+}
+
+pub(crate) fn is_on_slider(scene: &Scene, at: ScreenPoint) -> bool {
+    slider_at(scene, scene.spot(at)).is_some()
 }
 
 /// Each of the source's [marks](Scene::marks) that the target shows, and where. Reads no text, so

@@ -17,6 +17,7 @@ const STAINED: f32 = 0.68;
 const NEAR: f32 = 8.0;
 /// The sizes that are tried, as the zoom is only roughly known.
 const ZOOMS: [f32; 3] = [1.0, 0.95, 1.05];
+const LARGE_FONTS: f32 = 1.08;
 /// Dp above and below the expected place that are searched.
 const BAND: f32 = 56.0;
 /// Dp of ground that a patch takes in, and the least size of what is worth a search.
@@ -63,7 +64,7 @@ impl Alignment<'_> {
     pub fn search_near(&self, cue: usize) -> Result<Option<(Rect, f32)>, ModelError> {
         let element = &self.source.elements[cue];
         let found = self
-            .search_rect(element.rect)
+            .search_rect(element.rect, element.wordy)
             .filter(|_| element.rect.longer_side() > SMALLEST);
         let (Some((is, score)), true) = (found, element.wordy) else {
             return Ok(found);
@@ -142,7 +143,7 @@ impl Alignment<'_> {
         Ok(agrees.then_some((was, to, score)))
     }
 
-    fn search_rect(&self, inked: Rect) -> Option<(Rect, f32)> {
+    fn search_rect(&self, inked: Rect, wordy: bool) -> Option<(Rect, f32)> {
         let was = inked.grown(MARGIN, MARGIN).within(self.source.bounds);
         let voters = self.voters(inked, None);
         let y = self.expected_y(was.centre());
@@ -154,8 +155,9 @@ impl Alignment<'_> {
         .grown(0.0, BAND + was.height());
         let band = Area::from(band).shared_with(Area::of(&self.target.luma))?;
         let zooms = ZOOMS.map(|factor| factor * self.layout.zoom);
-        let patches = zooms
-            .into_iter()
+        // Large fonts leave icons as they are.
+        let unscaled = (!wordy && self.layout.zoom > LARGE_FONTS).then_some(1.0);
+        let patches = (zooms.into_iter().chain(unscaled))
             .filter_map(|zoom| patch(&self.source.luma, was, zoom));
         let matches =
             patches.flat_map(|patch| ops::best_matches(&self.target.luma, band, &patch, 8));

@@ -8,6 +8,7 @@ use super::surface::{is_on_photo, slider_at};
 use super::{Evidence, Found};
 use crate::vision::ModelError;
 use crate::vision::dp::{Rect, Spot};
+use crate::vision::tiles::Tile;
 use crate::vision::widget::{PICTURE, REACH};
 
 /// How many of the elements around a touch are tried. The nearest may be a watermark or a stain.
@@ -49,12 +50,7 @@ impl<'a> Search<'a> {
                 alignment.resemblance(),
             )));
         }
-        if let Some(number) = alignment
-            .source
-            .tiles
-            .iter()
-            .position(|tile| tile.contains(spot.into()))
-        {
+        if let Some(number) = alignment.source.tile_at(spot) {
             return self.on_tile(number);
         }
         match self.cues.first() {
@@ -134,11 +130,11 @@ impl<'a> Search<'a> {
         let score = self.alignment.resemblance();
         let tile = find_tile(source, number, target)
             .filter(|(_, evidence)| *evidence == Evidence::Look || score > SAME_SCREEN);
-        let spot = |tile: Rect| {
-            tile.grown(-ON, -ON)
-                .at(source.tiles[number].shares(self.spot))
+        let spot = |tile: Tile| {
+            let spot = tile.whole.at(source.tiles[number].whole.shares(self.spot));
+            tile.shown.grown(-2.0 * ON, -2.0 * ON).nearest(spot)
         };
-        Ok(tile.map(|(tile, evidence)| self.found(spot(tile), tile, evidence, score)))
+        Ok(tile.map(|(tile, evidence)| self.found(spot(tile), tile.shown, evidence, score)))
     }
 
     fn on_photo(&mut self) -> Answer {

@@ -16,7 +16,7 @@ pub mod scroll;
 pub(crate) mod slider;
 pub mod surround;
 pub mod text;
-mod tiles;
+pub(crate) mod tiles;
 pub(crate) mod widget;
 
 pub use node::Node;

@@ -47,15 +47,24 @@ fn runtime() -> Result<&'static (PathBuf, Environment), ModelError> {
     LOADED.as_ref().map_err(Clone::clone)
 }
 
-fn load_runtime() -> Result<(PathBuf, Environment), ModelError> {
-    let installed = || {
-        dirs::data_dir()
-            .map(|data| data.join(format!("reenact/lib/{DLL_PREFIX}onnxruntime{DLL_SUFFIX}")))
+/// The folder of the runtime and the text models: a package's, beside its `bin`, or else the user's.
+pub(super) fn installed() -> PathBuf {
+    let packaged = || {
+        Some(
+            std::env::current_exe()
+                .ok()?
+                .parent()?
+                .parent()?
+                .join("lib/reenact"),
+        )
     };
-    let path = std::env::var_os("ORT_DYLIB_PATH")
-        .map(PathBuf::from)
-        .or_else(installed);
-    let path = path.ok_or_else(|| ModelError::Runtime("there is no home folder".into()))?;
+    (packaged().filter(|it| it.is_dir()))
+        .unwrap_or_else(|| dirs::data_dir().unwrap_or_default().join("reenact"))
+}
+
+fn load_runtime() -> Result<(PathBuf, Environment), ModelError> {
+    let library = || installed().join(format!("lib/{DLL_PREFIX}onnxruntime{DLL_SUFFIX}"));
+    let path = std::env::var_os("ORT_DYLIB_PATH").map_or_else(library, PathBuf::from);
     let environment =
         ort::init_from(&path).map_err(|error| ModelError::Runtime(error.to_string()))?;
     Ok((path, environment.with_telemetry(false).build()?))

@@ -35,7 +35,7 @@ pub struct Scene {
     pub(crate) nodes: Vec<Node>,
     pub(crate) keyboard: Option<Rect>,
     /// The photos of a grid, in reading order.
-    pub(crate) tiles: Vec<Rect>,
+    pub(crate) tiles: Vec<tiles::Tile>,
     lines: OnceLock<Vec<Line>>,
 }
 
@@ -102,9 +102,12 @@ impl Scene {
         };
         elements.retain(|element| !frames(element.rect));
         for element in &mut elements {
-            element.textured |= tiles
-                .iter()
-                .any(|tile| tile.contains(element.rect.centre().into()));
+            // Words on a plain ground are a dialog's or a label's, and no part of a photo.
+            let is_label = element.wordy && !is_textured(&luma, element.rect.grown(4.0, 4.0));
+            element.textured |= !is_label
+                && tiles
+                    .iter()
+                    .any(|tile| tile.shown.contains(element.rect.centre().into()));
         }
         Self {
             bounds,
@@ -172,6 +175,13 @@ impl Scene {
             && !element.in_status_bar()
             && !on_keys
             && !element.textured
+    }
+
+    /// The number of the grid's photo that shows at `spot`.
+    pub(crate) fn tile_at(&self, spot: Spot) -> Option<usize> {
+        self.tiles
+            .iter()
+            .position(|tile| tile.shown.contains(spot.into()))
     }
 
     /// Adds the view hierarchy as further evidence.

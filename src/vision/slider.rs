@@ -1,12 +1,17 @@
 //! Finds sliders: a level track with a thumb on it.
 
 use super::Scene;
-use super::dp::{PX_PER_DP, Rect};
+use super::dp::{PX_PER_DP, Rect, best_by};
 use crate::picture::Area;
 
 /// The thickest track, and the widest break that it leaves beside its thumb, in dp.
 const THICKEST: f32 = 20.0;
 const BREAK: f32 = 9.0;
+/// The thinnest track that has two sides, and the widths of thumbs.
+const THINNEST: f32 = 5.0;
+const THUMBS: std::ops::Range<f32> = 12.0..48.0;
+/// The filled part of a track differs from the rest by at least this much brightness.
+const FILLED: u8 = 50;
 /// A track differs from its ground by at least this much brightness.
 const FAINTEST: u8 = 6;
 
@@ -21,7 +26,7 @@ impl Scene {
         let thumbs = self.elements.iter().filter(|element| {
             !element.wordy && !element.textured && (9.0..56.0).contains(&element.rect.height())
         });
-        thumbs.filter_map(|element| {
+        let drawn = thumbs.filter_map(|element| {
             let thumb = element.rect;
             let within = |rule: &&Rect| {
                 rule.gap_x(thumb) < BREAK
@@ -35,7 +40,7 @@ impl Scene {
                 .filter(within)
                 .copied()
                 .reduce(Rect::union)?;
-            let through_middle = (sides.centre().y - thumb.centre().y).abs() < 2.5;
+            let through_middle = (sides.centre().y - thumb.centre().y).abs() < 4.0;
             (through_middle && sides.height() < THICKEST).then(|| Slider {
                 track: self.lengthened(sides.union(Rect {
                     top: sides.top,
@@ -44,7 +49,56 @@ impl Scene {
                 })),
                 thumb: self.narrowed(thumb, sides),
             })
-        })
+        });
+        drawn.chain(self.broken_tracks())
+    }
+
+    /// The sliders whose thumb has the colour of the ground, and shows only as a break between the
+    /// track's filled part and the rest.
+    fn broken_tracks(&self) -> Vec<Slider> {
+        let level = &self.rules.level;
+        let bars = level.iter().flat_map(|&upper| {
+            let under = move |lower: &&Rect| {
+                (THINNEST..THICKEST).contains(&(lower.top - upper.top))
+                    && (lower.left - upper.left).abs() < BREAK
+            };
+            level
+                .iter()
+                .filter(under)
+                .map(move |&lower| upper.union(lower))
+        });
+        let bars = Vec::from_iter(bars);
+        let level_in = |rect: Rect| {
+            self.luma.row((rect.centre().y * PX_PER_DP) as usize)
+                [(rect.centre().x * PX_PER_DP) as usize]
+        };
+        let slider = |&rest: &Rect| {
+            let pieces = bars.iter().copied().chain(
+                self.elements
+                    .iter()
+                    .filter(|it| !it.wordy)
+                    .map(|it| it.rect),
+            );
+            let filled = pieces.filter(|piece| {
+                (piece.top - rest.top)
+                    .abs()
+                    .max((piece.bottom - rest.bottom).abs())
+                    < THINNEST
+                    && THUMBS.contains(&(rest.left - piece.right))
+                    && level_in(*piece).abs_diff(level_in(rest)) > FILLED
+            });
+            let filled = best_by(filled, |piece| piece.right)?;
+            let thumb = Rect {
+                left: filled.right,
+                right: rest.left,
+                ..rest
+            };
+            Some(Slider {
+                track: filled.union(rest),
+                thumb,
+            })
+        };
+        bars.iter().filter_map(slider).collect()
     }
 
     /// The part of `element` that rises above the track: a short piece of track may have joined it.

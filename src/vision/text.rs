@@ -52,7 +52,7 @@ impl Model {
     }
 
     fn path(&self) -> PathBuf {
-        let installed = || dirs::data_dir().unwrap_or_default().join("reenact/text");
+        let installed = || super::onnx::installed().join("text");
         std::env::var_os("REENACT_TEXT_MODELS")
             .map_or_else(installed, PathBuf::from)
             .join(self.file)

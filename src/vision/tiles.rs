@@ -12,8 +12,17 @@ const SMALLEST: f32 = 64.0;
 /// A picture has no one brightness on more than this share of it. Keys and cards have.
 const PLAIN_SHARE: f32 = 0.62;
 
+/// One picture of a grid.
+#[derive(Debug, Clone, Copy)]
+pub struct Tile {
+    /// Its square, which may reach under a bar or beyond the screen.
+    pub whole: Rect,
+    /// The part of that which shows.
+    pub shown: Rect,
+}
+
 /// The tiles in reading order; none when there is no such grid.
-pub fn find(luma: &Plane, rules: &Rules) -> Vec<Rect> {
+pub fn find(luma: &Plane, rules: &Rules) -> Vec<Tile> {
     let screen = Rect::from(Area::of(luma));
     let seam_length = |x: f32| {
         rules
@@ -54,22 +63,35 @@ pub fn find(luma: &Plane, rules: &Rules) -> Vec<Rect> {
             bottom: top + side,
         })
     };
+    let seams = || {
+        (rules.upright.iter()).filter(|rule| (rule.centre().x + SEAM).rem_euclid(side) < 2.0 * SEAM)
+    };
     let parted = |&top: &f32| {
         let band = Rect {
             top,
             bottom: top + side,
             ..screen
         };
-        let seams = rules
-            .upright
-            .iter()
-            .filter(|rule| (rule.centre().x + SEAM).rem_euclid(side) < 2.0 * SEAM);
-        seams.map(|rule| (-rule.gap_y(band)).max(0.0)).sum::<f32>() > 0.4 * side
+        seams()
+            .map(|rule| (-rule.gap_y(band)).max(0.0))
+            .sum::<f32>()
+            > 0.4 * side
     };
-    let tiles: Vec<Rect> = tops
+    // The bars begin where the seams end.
+    let grid = seams().copied().reduce(Rect::union).unwrap_or(screen);
+    let grid = Rect {
+        top: grid.top,
+        bottom: grid.bottom,
+        ..screen
+    };
+    let tiles: Vec<Tile> = tops
         .filter(parted)
         .flat_map(row)
         .filter(|&tile| is_picture(luma, tile))
+        .map(|whole| Tile {
+            whole,
+            shown: whole.within(grid),
+        })
         .collect();
     if tiles.len() > 2 { tiles } else { Vec::new() }
 }

@@ -32,9 +32,9 @@ impl Scene {
     /// The widget that a touch at `point` is meant for. Reads at most two lines of text.
     pub fn widget_at(&self, point: ScreenPoint) -> Result<Widget, ModelError> {
         let spot = self.spot(point);
-        if let Some(&tile) = self.tiles.iter().find(|tile| tile.contains(spot.into())) {
+        if let Some(number) = self.tile_at(spot) {
             return Ok(Widget {
-                bounds: self.screen_box(tile),
+                bounds: self.screen_box(self.tiles[number].shown),
                 label: None,
             });
         }
@@ -260,7 +260,7 @@ impl Scene {
     }
 
     /// Whether other rows hold the same thing, as with a switch or a delete button in a list.
-    fn repeats_in_column(&self, index: usize) -> bool {
+    pub(crate) fn repeats_in_column(&self, index: usize) -> bool {
         let element = &self.elements[index];
         let in_column = |other: &&Element| {
             other.rect.gap_y(element.rect) > 0.0 && other.rect.gap_x(element.rect) < 0.0

@@ -1,0 +1,113 @@
+//! Finds an icon by the text that names it, where the icon alone leaves doubt or has come out otherwise.
+
+use super::Evidence;
+use super::align::{Alignment, Basis};
+use super::identify::Match;
+use super::patch::spread;
+use crate::vision::ModelError;
+use crate::vision::dp::{Rect, Spot, best_by};
+
+/// The lines of an icon's row lie within this many dp above and below its middle.
+const ROW: f32 = 44.0;
+/// How many of them are sought on the target.
+const MOST_LINES: usize = 6;
+/// Dp by which the icon may miss the height that such a line gives it.
+const DRIFT: f32 = 14.0;
+/// The least likeness of the icon in that row.
+const SAME_ICON: f32 = 0.7;
+
+impl Alignment<'_> {
+    /// The target's line that says what `line` does, and nothing else there does.
+    fn namesake(&mut self, line: usize) -> Result<Option<usize>, ModelError> {
+        self.settle_text(line)?;
+        Ok(self
+            .partner(line)
+            .filter(|it| matches!(it.1, Basis::Unique | Basis::Text))
+            .map(|it| it.0))
+    }
+
+    /// For an icon with its name under it, the icon over that name: a grid of them may be ordered anew.
+    pub fn over_caption(&mut self, cue: usize) -> Result<Option<Match>, ModelError> {
+        let (source, target) = (self.source, self.target);
+        let was = source.elements[cue].rect;
+        let is_under = |line: &usize| {
+            source.elements[*line].rect.top >= was.bottom
+                && source.elements[*line].rect.gap_x(was) < 0.0
+        };
+        let Some(caption) = source.caption_of(cue).filter(is_under) else {
+            return Ok(None);
+        };
+        let Some(name) = self.namesake(caption)? else {
+            return Ok(None);
+        };
+        let (name_was, name_is) = self.rects(caption, name);
+        let over = (0..target.elements.len()).filter(|&to| {
+            let element = &target.elements[to];
+            !element.wordy
+                && target.caption_of(to) == Some(name)
+                && self.misfit(cue, to) < 2.0
+                && element.rect.bottom <= name_is.top
+        });
+        if let Some(to) = best_by(over, |&to| -self.misfit(cue, to)) {
+            return Ok(Some(self.matched(cue, to, Evidence::Text)));
+        }
+        // A marker runs together with the streets of its map.
+        let centre = Spot {
+            x: name_is.centre().x,
+            y: name_is.top - (name_was.top - was.centre().y),
+        };
+        let rect = Rect::from(centre).grown(was.width() / 2.0, was.height() / 2.0);
+        let core = |rect: Rect| rect.grown(-rect.width() / 4.0, -rect.height() / 4.0);
+        let is_inked = spread(&target.luma, core(rect)) > spread(&source.luma, core(was)) / 2;
+        let is_tangled = target
+            .elements
+            .iter()
+            .any(|it| it.rect.contains(core(rect)) && it.rect.size() > 1.3 * rect.size());
+        Ok((is_inked && is_tangled).then_some(Match {
+            rect,
+            evidence: Evidence::Text,
+            score: 1.0,
+        }))
+    }
+
+    /// For an icon that each row has, the one in the row that says what its own does.
+    pub fn in_named_row(&mut self, cue: usize) -> Result<Option<Match>, ModelError> {
+        let (source, target) = (self.source, self.target);
+        let was = source.elements[cue].rect;
+        let (cell, below) = (source.cell_at(was.centre()), |rect: Rect| {
+            was.centre().y - rect.centre().y
+        });
+        let names_row = |&line: &usize| {
+            let element = &source.elements[line];
+            line != cue
+                && element.wordy
+                && below(element.rect).abs() < ROW
+                && (cell.top..cell.bottom).contains(&element.rect.centre().y)
+                && !source.repeats_in_column(line)
+        };
+        let mut lines = Vec::from_iter((0..source.elements.len()).filter(names_row));
+        lines.sort_by(|&a, &b| {
+            below(source.elements[a].rect)
+                .abs()
+                .total_cmp(&below(source.elements[b].rect).abs())
+        });
+        for line in lines.into_iter().take(MOST_LINES) {
+            let Some(name) = self.namesake(line)? else {
+                continue;
+            };
+            let (name_was, name_is) = self.rects(line, name);
+            let y =
+                name_is.centre().y + below(name_was) * self.layout.zoom.midpoint(self.layout.pitch);
+            let mut twins = (0..target.elements.len()).filter(|&to| {
+                let is = target.elements[to].rect;
+                (is.centre().y - y).abs() < DRIFT
+                    && (is.left > name_is.left) == (was.left > name_was.left)
+                    && self.look(cue, to) > SAME_ICON
+                    && self.misfit(cue, to) < 1.6
+            });
+            let only = twins.next().filter(|_| twins.next().is_none());
+            return Ok(only.map(|to| self.matched(cue, to, Evidence::Neighbours)));
+        }
+        Ok(None)
+    }
+}
