@@ -22,6 +22,7 @@ pub mod camera;
 pub mod convert;
 pub mod detect;
 pub mod device;
+pub mod explore;
 pub mod geometry;
 pub mod gesture;
 #[cfg(feature = "intake")]
@@ -36,6 +37,7 @@ pub mod replay;
 pub mod report;
 pub mod rig;
 pub mod script;
+mod target;
 pub mod touch;
 pub mod video;
 pub mod vision;

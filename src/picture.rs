@@ -1,5 +1,7 @@
 //! Image buffers.
 
+use std::io;
+
 use crate::geometry::Rotation;
 
 /// A colour picture: a key frame or a capture of a target's screen.
@@ -10,11 +12,27 @@ const MOST_SIDE: u32 = 8192;
 
 /// Reads a PNG, JPEG or WebP file, whatever its name.
 pub fn read(path: &std::path::Path) -> image::ImageResult<Picture> {
-    let mut reader = image::ImageReader::open(path)?.with_guessed_format()?;
+    decode(io::BufReader::new(std::fs::File::open(path)?))
+}
+
+/// The same from a file's bytes.
+pub(crate) fn decode(file: impl io::BufRead + io::Seek) -> image::ImageResult<Picture> {
+    let mut reader = image::ImageReader::new(file).with_guessed_format()?;
     let mut limits = image::Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(MOST_SIDE), Some(MOST_SIDE));
     reader.limits(limits);
     Ok(reader.decode()?.into_rgb8())
+}
+
+/// `picture` as a WebP file, quickly made, in which small text stays legible.
+pub(crate) fn to_webp(picture: &Picture) -> io::Result<webp::WebPMemory> {
+    let mut config =
+        webp::WebPConfig::new().map_err(|()| io::Error::other("libwebp has no defaults"))?;
+    (config.quality, config.method) = (82.0, 0);
+    let encoder = webp::Encoder::from_rgb(picture, picture.width(), picture.height());
+    encoder
+        .encode_advanced(&config)
+        .map_err(|error| io::Error::other(format!("WebP: {error:?}")))
 }
 
 /// `picture` turned clockwise by `turn`.

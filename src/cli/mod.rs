@@ -5,14 +5,18 @@ mod convert;
 mod demo;
 mod devices;
 mod doctor;
+mod explore;
 mod export;
 mod import;
 mod locate;
+mod manual;
+mod minimize;
 mod record;
 mod replay;
 mod rig;
 #[cfg(feature = "intake")]
 mod serve;
+mod target;
 mod video;
 #[cfg(feature = "intake")]
 mod worker;
@@ -39,6 +43,10 @@ enum Command {
     Convert(convert::Args),
     /// Replay a script or a recording on a device
     Replay(Box<replay::Args>),
+    /// Cut a script down to the steps that its crash or symptom needs
+    Minimize(Box<minimize::Args>),
+    /// Look for crashes in an app, or for what an update changed
+    Explore(Box<explore::Args>),
     /// Find on one screenshot the widget touched on another
     Locate(locate::Args),
     /// Record an Android device's screen and convert the recording
@@ -62,6 +70,8 @@ enum Command {
     Devices(devices::Args),
     /// Check the set-up, or a device, and say how to mend it
     Doctor(doctor::Args),
+    /// Write the man pages and the shell completions
+    Manual(manual::Args),
 }
 
 /// How a command that could run came out.
@@ -96,6 +106,9 @@ fn dispatch(command: Command) -> anyhow::Result<Answer> {
         Command::Analyze(args) => analyze::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Replay(args) => replay::run(*args),
+        Command::Minimize(args) => minimize::run(*args),
+        Command::Explore(args) => explore::run(*args),
+        Command::Manual(args) => manual::run(args),
         Command::Locate(args) => locate::run(args),
         Command::Record(args) => record::run(args),
         Command::Export(args) => export::run(args),

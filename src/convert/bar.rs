@@ -174,6 +174,22 @@ fn buttons(still: &Still) -> Option<(Strip, Glyph)> {
         .find_map(|strip| strip.back().map(|back| (strip, back)))
 }
 
+/// The screen without the system's bars.
+pub fn app_area(still: &Still) -> Area {
+    let mut app = Area {
+        top: STATUS_BAR,
+        ..still.whole()
+    };
+    match button_bar(still) {
+        Some(bar) if bar.top > 0 => app.bottom = bar.top,
+        Some(bar) if bar.left > 0 => app.right = bar.left,
+        Some(bar) => app.left = bar.right,
+        None if has_handle(still) => app.bottom -= HANDLE_DEPTH,
+        None => {}
+    }
+    app
+}
+
 /// Where the bar of buttons lies, when one shows.
 pub fn button_bar(still: &Still) -> Option<Area> {
     buttons(still).map(|(strip, _)| strip.area)

@@ -32,7 +32,7 @@ pub use analysis::{Analysis, analyze, skim};
 pub use film::{Change, Film, Secret, area_of, box_of};
 pub use filmed::{Filmed, FilmedError, analyze_filmed};
 pub use overlay::write_overlay;
-pub use save::{check_free, script_path};
+pub use save::{check_free, save_copy, script_path};
 pub use steps::Conversion;
 pub use touches::DOUBTFUL_BELOW;
 pub(crate) use touches::touch_steps;

@@ -8,8 +8,8 @@ use std::time::Duration;
 use std::{fs, io, thread};
 
 use super::{Conversion, Progress, WriteError};
-use crate::picture::Picture;
-use crate::script::{Expectation, FramePath, StepKind};
+use crate::picture::{Picture, to_webp};
+use crate::script::{Expectation, FramePath, Script, StepKind};
 
 const SUFFIX: &str = ".replay.yaml";
 
@@ -109,7 +109,7 @@ impl Conversion<'_> {
             let (sender, pictures) = sync_channel::<(Duration, Arc<Picture>)>(2);
             let writer = scope.spawn(|| {
                 pictures.into_iter().try_for_each(|(time, picture)| {
-                    let bytes = encode(&picture)?;
+                    let bytes = to_webp(&picture)?;
                     wanted[&time]
                         .iter()
                         .try_for_each(|name| fs::write(scratch.path().join(name), &*bytes))
@@ -139,14 +139,41 @@ impl Conversion<'_> {
     }
 }
 
-fn encode(picture: &Picture) -> io::Result<webp::WebPMemory> {
-    let mut config =
-        webp::WebPConfig::new().map_err(|()| io::Error::other("libwebp has no defaults"))?;
-    (config.quality, config.method) = (82.0, 0);
-    let encoder = webp::Encoder::from_rgb(picture, picture.width(), picture.height());
-    encoder
-        .encode_advanced(&config)
-        .map_err(|error| io::Error::other(format!("WebP: {error:?}")))
+/// Writes `script`, whose frames lie in `folder`, to `path`, with copies of those in `NAME.frames/`.
+/// An earlier script and its numbered frames are replaced. A frame that cannot be read is left out.
+pub fn save_copy(script: &Script, folder: &Path, path: &Path) -> Result<(), WriteError> {
+    let failed = |error| WriteError::Io(path.to_owned(), error);
+    let (scratch, frames) = (scratch_beside(path, folder)?, frames_name(path));
+    let (mut script, mut names) = (script.clone(), Vec::new());
+    for (number, step) in (1..).zip(&mut script.steps) {
+        let mut copy = |frame: &FramePath, word: &str| -> Option<io::Result<FramePath>> {
+            let ending = Path::new(frame.as_str()).extension().unwrap_or_default();
+            let name = format!("{number:02}-{word}.{}", ending.to_string_lossy());
+            let written = fs::write(scratch.path().join(&name), frame.read(folder).ok()?);
+            let inside = format!("{frames}/{name}").parse().map_err(io::Error::other);
+            names.push(name);
+            Some(written.and(inside))
+        };
+        if let StepKind::Expect(Expectation::Frame(frame)) = &mut step.kind
+            && let Some(copied) = copy(frame, "expected")
+        {
+            *frame = copied.map_err(failed)?;
+        }
+        for (slot, word) in [(&mut step.before, "before"), (&mut step.after, "after")] {
+            *slot = slot
+                .as_ref()
+                .and_then(|frame| copy(frame, word))
+                .transpose()
+                .map_err(failed)?;
+        }
+    }
+    let draft = scratch.path().join("script");
+    fs::write(&draft, script.to_yaml()).map_err(failed)?;
+    if !names.is_empty() {
+        replace_frames(scratch.path(), names.iter(), &path.with_file_name(frames))
+            .map_err(failed)?;
+    }
+    fs::rename(draft, path).map_err(failed)
 }
 
 fn replace_frames<'a>(
@@ -158,7 +185,7 @@ fn replace_frames<'a>(
     for entry in fs::read_dir(to)? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        if let Some((number, "before.webp" | "after.webp")) = name.split_once('-')
+        if let Some((number, "before.webp" | "after.webp" | "expected.webp")) = name.split_once('-')
             && number.parse::<u32>().is_ok()
         {
             fs::remove_file(entry.path())?;

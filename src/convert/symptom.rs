@@ -143,17 +143,7 @@ pub fn expectations(
 
 /// The screen without the system's bars and the keyboard.
 fn app_area(still: &Still) -> Area {
-    let mut app = Area {
-        top: bar::STATUS_BAR,
-        ..still.whole()
-    };
-    match bar::button_bar(still) {
-        Some(bar) if bar.top > 0 => app.bottom = bar.top,
-        Some(bar) if bar.left > 0 => app.right = bar.left,
-        Some(bar) => app.left = bar.right,
-        None if bar::has_handle(still) => app.bottom -= bar::HANDLE_DEPTH,
-        None => {}
-    }
+    let mut app = bar::app_area(still);
     if let Some(keys) = Scene::new(&still.picture, Some(still.px_per_dp)).keyboard() {
         app.bottom = app.bottom.min(still.place(keys.top_left)[1] as usize);
     }

@@ -2,8 +2,8 @@
 
 pub mod adb;
 pub mod chrome;
+mod crash;
 mod hierarchy;
-mod open;
 mod web;
 pub mod webdriver;
 
@@ -18,7 +18,8 @@ use crate::touch::TouchPlan;
 use crate::vision::Node;
 
 pub use crate::script::Key;
-pub use open::{OpenOptions, open};
+pub use crate::target::{OpenOptions, open};
+pub use crash::Crash;
 
 /// Why a target could not do what was asked. Each message is one line: the cause, then the next step.
 #[derive(Debug, thiserror::Error)]
@@ -73,15 +74,6 @@ pub enum Action {
     Push(PathBuf),
 }
 
-/// A crash, a freeze or the death of an app's process.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Crash {
-    /// What happened, in one line.
-    pub summary: String,
-    /// The stack trace, or what else the target logged about it. May be empty.
-    pub trace: String,
-}
-
 /// What a target is, for reports.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 pub struct Description {
@@ -133,6 +125,11 @@ pub trait Device {
 
     /// The package of the app in front. `None` when the target cannot tell.
     fn front_app(&mut self) -> Result<Option<String>, DeviceError> {
+        Ok(None)
+    }
+
+    /// The class of the Android activity in front. `None` when the target cannot tell.
+    fn front_activity(&mut self) -> Result<Option<String>, DeviceError> {
         Ok(None)
     }
 

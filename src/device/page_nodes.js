@@ -8,7 +8,7 @@
     const hidesValue = ['password', 'checkbox', 'radio'].includes(element.type);
     const value = () => (hidesValue ? '' : element.value) || element.placeholder || '';
     const text = (isField ? value() : own.map(child => child.data).join(' ')).trim();
-    const description = element.ariaLabel || element.title || element.alt || '';
+    const description = element.ariaLabel || element.title || element.alt || element.placeholder || element.name || '';
     const clickable = isField || element.matches('a[href], button, label, [onclick], [role=button]');
     if (!text && !description && !clickable) continue;
     const box = element.getBoundingClientRect();

@@ -13,7 +13,9 @@ const KEPT: usize = 10;
 pub(super) struct Frames<'a> {
     folder: &'a Path,
     screen: Option<RecordedScreen>,
-    kept: VecDeque<(FramePath, Rc<Scene>)>,
+    /// Each with its file's bytes, as one step's `after` is mostly a copy of the next one's `before`.
+    kept: VecDeque<(Vec<u8>, Rc<Scene>)>,
+    most: usize,
 }
 
 impl<'a> Frames<'a> {
@@ -22,19 +24,26 @@ impl<'a> Frames<'a> {
             folder,
             screen: script.screen.filter(|screen| screen.density.is_some()),
             kept: VecDeque::new(),
+            most: KEPT,
         }
     }
 
+    /// Keeps this many scenes.
+    pub fn keeping(self, most: usize) -> Self {
+        Self { most, ..self }
+    }
+
     pub fn load(&mut self, path: &FramePath) -> Result<Rc<Scene>, FrameError> {
-        if let Some((_, scene)) = self.kept.iter().find(|(it, _)| it == path) {
+        let bytes = path.read(self.folder)?;
+        if let Some((_, scene)) = self.kept.iter().find(|(it, _)| *it == bytes) {
             return Ok(scene.clone());
         }
-        let picture = path.load(self.folder)?;
+        let picture = path.decode(&bytes)?;
         let short_side = picture.width().min(picture.height()) as f32;
         let px_per_dp = (self.screen).map(|screen| short_side / screen.size_dp(false)[0]);
         let scene = Rc::new(Scene::new(&picture, px_per_dp));
-        self.kept.truncate(KEPT - 1);
-        self.kept.push_front((path.clone(), scene.clone()));
+        self.kept.truncate(self.most - 1);
+        self.kept.push_front((bytes, scene.clone()));
         Ok(scene)
     }
 

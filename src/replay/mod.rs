@@ -16,10 +16,13 @@
 
 mod check;
 mod clock;
-mod compare;
+pub(crate) mod compare;
+mod confine;
 mod dialogs;
 mod frames;
 mod glance;
+mod live;
+mod minimize;
 mod observer;
 mod pace;
 mod place;
@@ -38,9 +41,12 @@ use std::time::Duration;
 use crate::device::{Device, DeviceError};
 use crate::script::{FrameError, MissingVariable, Script, Step, Template, Variables};
 use crate::vision::ModelError;
-use secrets::Secrets;
+pub(crate) use live::{Live, Rest};
+pub(crate) use secrets::Secrets;
+pub(crate) use watch::Sight;
 
 pub use clock::{Clock, SystemClock};
+pub use minimize::{Effort, MinimizeError, Minimized, minimize};
 pub use observer::{Help, Observer, Stuck};
 pub use repeat::Preparation;
 pub use result::{Note, Outcome, Placement, RunResult, Shot, StepResult, Verdict};
@@ -193,6 +199,10 @@ impl<'a> Replay<'a> {
         observer: &mut dyn Observer,
     ) -> Result<RunResult, ReplayError> {
         Ok(run::Run::start(self, device, clock)?.complete(observer))
+    }
+
+    pub(crate) fn secrets(&self) -> &Secrets {
+        &self.secrets
     }
 
     /// The indices of the steps to run.

@@ -3,7 +3,7 @@
 use super::Placement;
 use super::compare::{Difference, is_dimmed, paired, shows_list};
 use crate::geometry::{ScreenBox, ScreenPoint};
-use crate::locate::{Evidence, Found, carry, find_label, locate, resemblance};
+use crate::locate::{Evidence, Found, carry, find_label, is_on_slider, locate, resemblance};
 use crate::script::{Press, Release, Stroke, Touch, Waypoint};
 use crate::vision::dp::{Rect, Spot};
 use crate::vision::{ModelError, Scene, scroll};
@@ -181,10 +181,16 @@ impl<'a> Gesture<'a> {
         let spot = Rect::from(self.before.spot(at));
         let mut lines = paired(self.before, target);
         lines.retain(|(item, _)| item.wordy && item.is_in_body());
+        // The shapes of a map come out differently at each size, but its labels do not.
+        let shared = lines
+            .iter()
+            .filter(|(_, partner)| partner.is_some())
+            .count();
+        let has_landmarks = shared > 1 && 2 * shared >= lines.len();
         let suits = match press {
             Press::DoubleTap => true,
             // Without landmarks it may be on one photo of a grid, which is a widget.
-            Press::LongPress(_) => lines.iter().any(|(_, partner)| partner.is_some()),
+            Press::LongPress(_) => shared > 0,
             Press::Tap(_) => false,
         };
         suits
@@ -198,7 +204,7 @@ impl<'a> Gesture<'a> {
                 .contains(spot)
             && !shows_list(self.before)
             && !is_dimmed(self.before, target)
-            && resemblance(self.before, target) >= SAME_SURFACE
+            && (has_landmarks || resemblance(self.before, target) >= SAME_SURFACE)
     }
 
     /// A stroke that moves all the content may begin anywhere on it.
@@ -234,6 +240,21 @@ impl<'a> Gesture<'a> {
             return Ok(None);
         };
         let (_, [across, down]) = travel(stroke, self.before);
+        if is_on_slider(self.before, stroke.from) {
+            let (start, end) = (
+                target.spot(found.point),
+                target.spot(carry(self.before, stroke.to, target)?),
+            );
+            let scale = if across.abs() > EDGE {
+                (end.x - start.x) / across
+            } else {
+                1.0
+            };
+            return Ok(Some((
+                self.moved(stroke, start, [scale, 1.0], target),
+                found,
+            )));
+        }
         let widening = target.bounds.width() / self.before.bounds.width();
         let sideways = across.abs() > STRAIGHT * down.abs();
         let grips = target.rect(found.bounds).width() <= HANDLE;

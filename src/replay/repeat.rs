@@ -6,6 +6,7 @@ use super::{
     Clock, Fault, Observer, Replay, ReplayError, RunResult, TargetResult, Verdict, Wanted,
 };
 use crate::device::{Action, Device, DeviceError};
+use crate::geometry::Rotation;
 
 /// What to do before every run, in the order of these fields.
 #[derive(Default)]
@@ -38,10 +39,7 @@ impl Replay<'_> {
                     .last()
                     .is_none_or(|run| run.verdict != Verdict::Stopped)
             {
-                if !runs.is_empty() && device.screen()?.rotation != rotation {
-                    device.perform(&Action::Rotate(rotation))?;
-                }
-                self.prepare(preparation, device, clock)?;
+                self.prepare(preparation, rotation, device, clock)?;
                 runs.push(self.run_with(device, clock, observer)?);
             }
             Ok(())
@@ -52,12 +50,17 @@ impl Replay<'_> {
         TargetResult::of(device.describe().name, runs, failure)
     }
 
-    fn prepare(
+    /// Turns `device` back to `rotation`, and does all of `preparation`.
+    pub(super) fn prepare(
         &self,
         preparation: &Preparation<'_>,
+        rotation: Rotation,
         device: &mut dyn Device,
         clock: &dyn Clock,
     ) -> Result<(), ReplayError> {
+        if device.screen()?.rotation != rotation {
+            device.perform(&Action::Rotate(rotation))?;
+        }
         let mut actions: Vec<_> = preparation
             .install
             .iter()

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::device::Description;
+use crate::device::{Crash, Description};
 use crate::geometry::{Screen, ScreenPoint};
 use crate::script::WidgetBox;
 
@@ -72,6 +72,16 @@ pub struct RunResult {
     /// The app's log during the run, if diagnostics were kept.
     #[serde(skip)]
     pub log: Option<String>,
+}
+
+impl RunResult {
+    /// The first of its crashes.
+    pub fn first_crash(&self) -> Option<Crash> {
+        Some(Crash {
+            summary: self.crashes.first()?.clone(),
+            trace: self.stack_traces.first()?.clone(),
+        })
+    }
 }
 
 /// One step of a run.

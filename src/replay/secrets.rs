@@ -3,11 +3,12 @@
 use image::codecs::jpeg::JpegEncoder;
 
 use super::Shot;
+use crate::device::Crash;
 use crate::geometry::{ScreenBox, ScreenPoint};
-use crate::picture::Area;
+use crate::picture::{Area, Picture};
 use crate::script::Variables;
-use crate::vision::Scene;
 use crate::vision::text::folded;
+use crate::vision::{ModelError, Scene};
 
 /// A line that shares this many characters in a row with a value shows part of it.
 const TELLING: usize = 4;
@@ -20,7 +21,7 @@ const JPEG_QUALITY: u8 = 75;
 
 /// The values to hide, each with its variable's name, the longest first.
 #[derive(Debug, Clone)]
-pub(super) struct Secrets(Vec<(String, String)>);
+pub(crate) struct Secrets(Vec<(String, String)>);
 
 impl Secrets {
     pub fn new(variables: &Variables) -> Self {
@@ -60,17 +61,19 @@ impl Secrets {
         })
     }
 
-    /// A picture of `scene` for a report, with every line blanked that may show a value.
-    /// `None` when its text cannot be read to find those.
-    pub fn shot(
-        &self,
-        scene: &Scene,
-        fingers: Vec<Vec<ScreenPoint>>,
-        widget: Option<ScreenBox>,
-    ) -> Option<Shot> {
+    /// `crash` with each value replaced by its name.
+    pub fn redact_crash(&self, crash: &Crash) -> Crash {
+        Crash {
+            summary: self.redact(&crash.summary),
+            trace: self.redact(&crash.trace),
+        }
+    }
+
+    /// The picture of `scene`, with every line blanked that may show a value.
+    pub fn blanked(&self, scene: &Scene) -> Result<Picture, ModelError> {
         let mut picture = scene.picture().clone();
         if !self.is_empty() {
-            let lines = scene.lines().ok()?.iter();
+            let lines = scene.lines()?.iter();
             let telling =
                 lines.filter(|line| self.shows_in(&line.text) || line.text.contains(MASKS));
             // A keyboard's strip suggests what was typed, and its keys light up.
@@ -81,6 +84,17 @@ impl Secrets {
                 }
             }
         }
+        Ok(picture)
+    }
+
+    /// The same for a report. `None` when its text cannot be read.
+    pub fn shot(
+        &self,
+        scene: &Scene,
+        fingers: Vec<Vec<ScreenPoint>>,
+        widget: Option<ScreenBox>,
+    ) -> Option<Shot> {
+        let picture = self.blanked(scene).ok()?;
         let mut jpeg = Vec::new();
         JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY)
             .encode_image(&picture)

@@ -29,7 +29,7 @@ const SMALL_SHARE: f32 = 0.025;
 const PAUSE: Duration = Duration::from_secs(1);
 
 /// One appearance of a target's screen. It is taken apart when that is first needed.
-pub(super) struct Sight {
+pub(crate) struct Sight {
     capture: Capture,
     glance: Glance,
     px_per_dp: f32,

@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::markup::Escaped;
-use super::{breakdown, crashes, deciding_target, number_of, seconds, telling_run, title};
-use crate::geometry::ScreenPoint;
+use super::{STYLE, breakdown, crashes, deciding_target, number_of, seconds, telling_run, title};
+use crate::geometry::{ScreenBox, ScreenPoint};
 use crate::page::{fill, touch_lines};
 use crate::replay::{Outcome, RunResult, Shot, StepResult, Summary, TargetResult, Verdict, Wanted};
 
@@ -23,6 +23,7 @@ pub fn write_html(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     let title = format!("{} · {}", page.headline(), Escaped(&summary.script));
     let values = [
         ("title", &*title),
+        ("style", STYLE),
         ("verdict", &page.verdict()),
         ("overview", &page.overview()),
         ("targets", &targets),
@@ -221,27 +222,31 @@ impl<'a> Page<'a> {
                 BASE64_STANDARD.encode(&shot.jpeg)
             );
         }
-        let marks = marks(shot);
+        let marks = marks([width, height], &shot.fingers, shot.widget);
         format!(
-            r##"<figure style="--shape:{:.3}"><figcaption>{side}</figcaption><svg viewBox="0 0 {width} {height}" role="img" aria-label="{side} screen"><use href="#p{id}"/><g class="edge">{marks}</g><g class="ink">{marks}</g></svg></figure>"##,
+            r##"<figure style="--shape:{:.3}"><figcaption>{side}</figcaption><svg viewBox="0 0 {width} {height}" role="img" aria-label="{side} screen"><use href="#p{id}"/>{marks}</svg></figure>"##,
             width as f32 / height.max(1) as f32
         )
     }
 }
 
 /// The widget's box, a ring where each finger lands, and an arrow along its way.
-fn marks(shot: &Shot) -> String {
-    let (width, height) = (shot.width as f32, shot.height as f32);
+pub(super) fn marks(
+    size: [u32; 2],
+    fingers: &[Vec<ScreenPoint>],
+    widget: Option<ScreenBox>,
+) -> String {
+    let [width, height] = size.map(|side| side as f32);
     let pixels = |at: &ScreenPoint| [at.x * width, at.y * height];
     let mut svg = String::new();
-    if let Some(widget) = &shot.widget {
+    if let Some(widget) = widget {
         let ([x, y], [right, bottom]) = (pixels(&widget.top_left), pixels(&widget.bottom_right));
         let (across, down) = (right - x, bottom - y);
         svg += &format!(r#"<rect x="{x:.1}" y="{y:.1}" width="{across:.1}" height="{down:.1}"/>"#);
     }
-    for line in touch_lines(&shot.fingers, [shot.width, shot.height]) {
+    for line in touch_lines(fingers, size) {
         let points = line.iter().map(|at| format!("{:.1},{:.1} ", at.x, at.y));
         svg += &format!(r#"<polyline points="{}"/>"#, points.collect::<String>());
     }
-    svg
+    format!(r#"<g class="edge">{svg}</g><g class="ink">{svg}</g>"#)
 }

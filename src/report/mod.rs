@@ -1,6 +1,8 @@
-//! What a replay found → terminal text, JSON, JUnit, HTML, and a bundle for a bug report.
+//! What a replay or an exploration found → terminal text, JSON, JUnit, HTML, and a bundle for a bug report.
 
 mod bundle;
+mod exploration;
+mod graph;
 mod html;
 mod junit;
 mod markup;
@@ -11,11 +13,14 @@ use std::io::{self, Write};
 use serde_json::json;
 
 pub use bundle::write_bundle;
+pub use exploration::{write_exploration_html, write_exploration_text};
 pub use html::write_html;
 pub use junit::write_junit;
 pub use text::write_text;
 
 use crate::replay::{RunResult, Summary, TargetResult, Verdict};
+
+const STYLE: &str = include_str!("report.css");
 
 /// Writes `summary` as one JSON object. With one run in all, that run's keys are at the top too.
 pub fn write_json(summary: &Summary, out: &mut impl Write) -> io::Result<()> {

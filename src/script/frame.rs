@@ -1,10 +1,14 @@
 //! A key frame's path → its picture, never from outside the script's folder.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::picture::Picture;
+
+/// Twice an uncompressed 4K screen.
+const MOST_BYTES: u64 = 64 << 20;
 
 /// A path below the script's folder, with `/` between its parts.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -50,10 +54,22 @@ impl FramePath {
 
     /// Reads the picture from `folder`, which is the script's.
     pub fn load(&self, folder: &Path) -> Result<Picture, FrameError> {
-        crate::picture::read(&self.resolve(folder)?).map_err(|error| match error {
-            image::ImageError::IoError(error) => FrameError::Open(self.0.clone(), error),
-            error => FrameError::Decode(self.0.clone(), error),
-        })
+        self.decode(&self.read(folder)?)
+    }
+
+    /// The bytes of its file in `folder`. One that is too large for a picture is cut short.
+    pub(crate) fn read(&self, folder: &Path) -> Result<Vec<u8>, FrameError> {
+        let mut bytes = Vec::new();
+        File::open(self.resolve(folder)?)
+            .and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes))
+            .map_err(|error| FrameError::Open(self.0.clone(), error))?;
+        Ok(bytes)
+    }
+
+    /// The picture in the `bytes` of its file.
+    pub(crate) fn decode(&self, bytes: &[u8]) -> Result<Picture, FrameError> {
+        crate::picture::decode(io::Cursor::new(bytes))
+            .map_err(|error| FrameError::Decode(self.0.clone(), error))
     }
 }
 

@@ -18,6 +18,8 @@ pub struct Browser {
     session: Option<Value>,
     last_id: u64,
     unanswered: HashSet<u64>,
+    /// The stack trace of each uncaught exception that has not been logged yet.
+    exceptions: Vec<String>,
     url: String,
     size: [u32; 2],
     /// One moment on both clocks.
@@ -30,7 +32,7 @@ impl Browser {
     pub fn open(url: &str, size: [u32; 2], scale: f32) -> Self {
         let profile = tempfile::tempdir().unwrap();
         let script = r#"exec "$0" --headless --no-sandbox --disable-gpu --disable-background-networking \
-            --disable-component-update --remote-debugging-pipe --user-data-dir="$TMPDIR" 3<&0 4>&1 >/dev/null 2>&1"#;
+            --disable-component-update --hide-scrollbars --remote-debugging-pipe --user-data-dir="$TMPDIR" 3<&0 4>&1 >/dev/null 2>&1"#;
         let mut child = Command::new("sh")
             .args(["-c", script])
             .arg(reenact::device::chrome::find_browser().unwrap())
@@ -47,6 +49,7 @@ impl Browser {
             session: None,
             last_id: 0,
             unanswered: HashSet::new(),
+            exceptions: Vec::new(),
             url: url.into(),
             size: [0; 2],
             epoch: (Instant::now(), since_1970.as_secs_f64()),
@@ -60,6 +63,7 @@ impl Browser {
             "Emulation.setTouchEmulationEnabled",
             json!({"enabled": true, "maxTouchPoints": 10}),
         );
+        browser.call("Runtime.enable", json!({}));
         browser.restart();
         browser
     }
@@ -79,6 +83,12 @@ impl Browser {
         }
         self.call("Page.resetNavigationHistory", json!({}));
         self.pixels();
+    }
+
+    /// The stack traces of the uncaught exceptions since this was last asked.
+    pub fn exceptions(&mut self) -> Vec<String> {
+        self.call("Runtime.evaluate", json!({"expression": "0"}));
+        std::mem::take(&mut self.exceptions)
     }
 
     /// Follows the display when it turns.
@@ -183,6 +193,8 @@ impl Browser {
         let bytes = (&mut self.answers).split(0).next().expect("Chromium ended");
         let message: Value = serde_json::from_slice(&bytes.unwrap()).unwrap();
         self.unanswered.remove(&message["id"].as_u64().unwrap_or(0));
+        let thrown = message["params"]["exceptionDetails"]["exception"]["description"].as_str();
+        self.exceptions.extend(thrown.map(str::to_owned));
         message
     }
 }

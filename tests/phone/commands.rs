@@ -79,6 +79,11 @@ pub fn run(shell: &mut Shell, words: &[&str]) -> u8 {
         ["screenrecord", ref arguments @ ..] => recorder::screenrecord(shell, arguments),
         ["getevent", "-t"] => recorder::getevent(shell),
         _ => {
+            let mut exceptions = Vec::new();
+            if words.first() == Some(&"logcat") {
+                handset.on_page(|page| exceptions = page.exceptions());
+            }
+            (exceptions.iter()).for_each(|trace| log_crash(&mut handset.state(), trace));
             let answer = answer(&mut handset.state(), words);
             let (size, scale) = {
                 let state = handset.state();
@@ -98,6 +103,24 @@ pub fn run(shell: &mut Shell, words: &[&str]) -> u8 {
             }
         }
     }
+}
+
+/// Logs an exception of the page as Android logs one of an app. The buffer drops its oldest lines.
+fn log_crash(state: &mut State, trace: &str) {
+    const BUFFER_LINES: usize = 400;
+    state.last_pid += 1;
+    let pid = state.last_pid;
+    let head = [
+        "FATAL EXCEPTION: main".to_owned(),
+        format!("Process: {APP}, PID: {pid}"),
+    ];
+    let lines = head.iter().map(String::as_str).chain(trace.lines());
+    state.log.extend(
+        lines.map(|line| format!("01-01 09:41:00.000 {pid} {pid} E AndroidRuntime: {line}")),
+    );
+    state
+        .log
+        .drain(..state.log.len().saturating_sub(BUFFER_LINES));
 }
 
 /// The commands that only read or change the state: what they print, or how they fail.

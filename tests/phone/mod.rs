@@ -93,29 +93,42 @@ impl StandIn {
     pub fn attach(state: State, server: Arc<AdbServer>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let serial = listener.local_addr().unwrap().to_string();
-        let wanted = if state.authorised {
-            "device"
-        } else {
-            "unauthorized"
-        };
         let handset = Arc::new(Handset {
             state: Mutex::new(state),
             browser: Mutex::default(),
             cable: Mutex::default(),
         });
-        let served = handset.clone();
-        std::thread::spawn(move || adbd::serve(listener, served));
-        let answer = server.adb(&["connect", &serial]);
-        eventually(&format!("the phone is listed after {answer:?}"), || {
-            server
-                .adb(&["devices"])
-                .contains(&format!("{serial}\t{wanted}"))
-        });
-        Self {
+        let phone = Self {
             serial,
             server,
             handset,
-        }
+        };
+        phone.connect(listener);
+        phone
+    }
+
+    fn connect(&self, listener: TcpListener) {
+        let wanted = if self.state().authorised {
+            "device"
+        } else {
+            "unauthorized"
+        };
+        let served = self.handset.clone();
+        std::thread::spawn(move || adbd::serve(listener, served));
+        let answer = self.server.adb(&["connect", &self.serial]);
+        eventually(&format!("the phone is listed after {answer:?}"), || {
+            self.server
+                .adb(&["devices"])
+                .contains(&format!("{}\t{wanted}", self.serial))
+        });
+    }
+
+    /// Pulls the cable, and puts it back after `time`.
+    pub fn unplug_for(&self, time: Duration) {
+        self.pull_cable();
+        self.server.adb(&["disconnect", &self.serial]);
+        std::thread::sleep(time);
+        self.connect(TcpListener::bind(&self.serial).unwrap());
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use opencv::core::{Mat, Point, Rect, Scalar, Vec3b};
 use opencv::imgproc;
-use reenact::device::{Action, Capture, Description, Device, DeviceError, Key};
+use reenact::device::{Action, Capture, Crash, Description, Device, DeviceError, Key};
 use reenact::geometry::{Rotation, Screen};
 use reenact::picture::Picture;
 use reenact::replay::Clock;
@@ -53,6 +53,13 @@ pub struct Grocer<'a> {
     pub dead: &'static str,
     pub missing: &'static str,
     pub front: Option<&'static str>,
+    /// Buttons whose taps, in this order and since one launch, crash it.
+    pub fatal: &'static [&'static str],
+    /// How many of those have been tapped, and how often it has crashed.
+    doom: usize,
+    crashed: usize,
+    /// How many more actions it takes before its cable comes out.
+    pub lasts: usize,
     /// Each button that was tapped, `scroll`, and each text.
     pub log: Vec<String>,
 }
@@ -72,6 +79,10 @@ impl<'a> Grocer<'a> {
             dead: "",
             missing: "",
             front: None,
+            fatal: &[],
+            doom: 0,
+            crashed: 0,
+            lasts: usize::MAX,
             log: Vec::new(),
         }
     }
@@ -166,6 +177,10 @@ impl<'a> Grocer<'a> {
                 );
             }
             _ => {}
+        }
+        self.doom += usize::from(self.fatal.get(self.doom) == Some(&&*label));
+        if self.doom > 0 && self.doom == self.fatal.len() {
+            (self.doom, self.crashed) = (0, self.crashed + 1);
         }
         self.log.push(label);
     }
@@ -304,6 +319,8 @@ impl Device for Grocer<'_> {
     }
 
     fn perform(&mut self, action: &Action) -> Result<(), DeviceError> {
+        let unplugged = DeviceError::MaybeSent("the cable is out".into());
+        self.lasts = self.lasts.checked_sub(1).ok_or(unplugged)?;
         let shown = self.shown().clone();
         match action {
             Action::Touch(plan) => {
@@ -326,6 +343,7 @@ impl Device for Grocer<'_> {
             }
             Action::Key(Key::Back) => self.state.page = None,
             Action::Launch(_) => {
+                self.doom = 0;
                 self.state = State {
                     count: self.state.count,
                     ..State::default()
@@ -340,6 +358,15 @@ impl Device for Grocer<'_> {
 
     fn own_app(&self) -> Option<String> {
         Some("grocer".into())
+    }
+
+    fn crashes(&mut self, _: Option<&str>) -> Result<Option<Vec<Crash>>, DeviceError> {
+        let crash = Crash {
+            summary: "grocer crashed".into(),
+            trace: "java.lang.IllegalStateException: no\n\tat com.example.Order.share(Order.kt:3)"
+                .into(),
+        };
+        Ok(Some(vec![crash; self.crashed]))
     }
 
     fn front_app(&mut self) -> Result<Option<String>, DeviceError> {

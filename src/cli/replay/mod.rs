@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use reenact::convert::script_path;
 use reenact::device::{self, OpenOptions};
 use reenact::replay::{
-    Help, Observer, Preparation, Replay, Stuck, Summary, SystemClock, TargetResult, Verdict, Wanted,
+    Help, Observer, Replay, Stuck, Summary, SystemClock, TargetResult, Verdict, Wanted,
 };
 use reenact::report;
 use reenact::script::{Script, StepKind};
@@ -26,16 +26,20 @@ use assist::Assistant;
 const SCRIPT_ENDINGS: [&str; 3] = ["yaml", "yml", "json"];
 
 pub fn run(args: Args) -> anyhow::Result<Answer> {
-    let targets = args.targets()?;
+    let targets = args.target.targets()?;
+    ensure!(
+        !args.assist || targets.len() == 1,
+        "--assist works with one --device at a time"
+    );
     check_paths(&args)?;
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
     let Some((mut script, path)) = read_script(&args, scratch.path())? else {
         return Ok(Answer::No);
     };
     if let Some(drawing) = &args.dry_run {
-        return super::rig::dry_run(&script, &args.devices, drawing);
+        return super::rig::dry_run(&script, &args.target.devices, drawing);
     }
-    script.app = args.app.clone().or(script.app);
+    script.app = args.target.app.clone().or(script.app);
     let input = || args.input.display().to_string();
     let options = args.options(&script, &path)?;
     let wanted = match args.expect {
@@ -52,32 +56,8 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
     );
     let has_secrets = !options.variables.is_empty();
     let replay = Replay::new(&script, options).with_context(input)?;
-    let load_setup = |path: &PathBuf| -> anyhow::Result<Script> {
-        let setup = Script::load(path)?;
-        Ok(Script {
-            app: setup.app.clone().or(script.app.clone()),
-            ..setup
-        })
-    };
-    let setups = args
-        .setup
-        .iter()
-        .map(load_setup)
-        .collect::<Result<Vec<_>, _>>()?;
-    let prepare = |(setup, path): (_, &PathBuf)| {
-        Replay::new(setup, args.setup_options(setup, path)?)
-            .with_context(|| path.display().to_string())
-    };
-    let preparation = Preparation {
-        install: args.install.clone(),
-        push: args.push.clone(),
-        reset: args.reset,
-        setup: setups
-            .iter()
-            .zip(&args.setup)
-            .map(prepare)
-            .collect::<Result<_, _>>()?,
-    };
+    let setups = args.target.setups(script.app.as_deref())?;
+    let preparation = args.target.preparation(&setups)?;
 
     let run_on = |number: usize, assistant: Option<&mut Assistant>| {
         let (name, settings): &(_, OpenOptions) = &targets[number];
@@ -162,13 +142,6 @@ pub fn answer(summary: &Summary) -> anyhow::Result<Answer> {
 
 /// Finds now what would otherwise fail halfway, or at the end of a long run.
 fn check_paths(args: &Args) -> anyhow::Result<()> {
-    for file in args.install.iter().chain(&args.push) {
-        ensure!(
-            file.is_file(),
-            "{} is not a file; check the path",
-            file.display()
-        );
-    }
     for file in [&args.report, &args.junit, &args.bundle]
         .into_iter()
         .flatten()
@@ -176,7 +149,7 @@ fn check_paths(args: &Args) -> anyhow::Result<()> {
         let real = file.canonicalize().ok();
         let is_input = |input: &PathBuf| real.is_some() && input.canonicalize().ok() == real;
         ensure!(
-            !file.is_dir() && !args.setup.iter().chain([&args.input]).any(is_input),
+            !file.is_dir() && !args.target.setup.iter().chain([&args.input]).any(is_input),
             "{} is a folder or an input; choose another name for the report",
             file.display()
         );
@@ -226,7 +199,7 @@ fn read_script(args: &Args, scratch: &Path) -> anyhow::Result<Option<(Script, Pa
         return Ok(Some((Script::load(input)?, input.clone())));
     }
     let analysis = args.reading.analyze(input)?;
-    let mut conversion = understand(&analysis, args.app.as_deref())?;
+    let mut conversion = understand(&analysis, args.target.app.as_deref())?;
     if !conversion.has_touches() {
         notice(input, NO_TOUCHES);
         return Ok(None);

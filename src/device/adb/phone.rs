@@ -154,6 +154,14 @@ impl Phone {
         }
     }
 
+    fn focused(&mut self) -> Result<Option<[String; 2]>, DeviceError> {
+        match self.viewport.id {
+            0 => window::focused(self.connection.get_mut()),
+            // The focus may be another display's.
+            _ => Ok(None),
+        }
+    }
+
     /// Whether a black screen hides something. Fails when the device has gone to sleep.
     fn black_is_hidden(&mut self) -> Result<bool, DeviceError> {
         if let Some((asked, hidden)) = self.black_reason
@@ -236,11 +244,11 @@ impl Device for Phone {
     }
 
     fn front_app(&mut self) -> Result<Option<String>, DeviceError> {
-        match self.viewport.id {
-            0 => window::front_package(self.connection.get_mut()),
-            // The focus may be another display's.
-            _ => Ok(None),
-        }
+        Ok(self.focused()?.map(|[package, _]| package))
+    }
+
+    fn front_activity(&mut self) -> Result<Option<String>, DeviceError> {
+        Ok(self.focused()?.map(|[_, activity]| activity))
     }
 
     fn shows_keyboard(&mut self) -> Result<Option<bool>, DeviceError> {

@@ -68,12 +68,12 @@ fn is_showing_and_secure(window: &str) -> bool {
     window.contains("mHasSurface=true") && flags.any(secure)
 }
 
-/// The package of the focused window. `None` for a window with no app's name, such as a popup.
-pub(super) fn front_package(connection: &mut Connection) -> Result<Option<String>, DeviceError> {
+/// The package and the activity of the focused window. `None` for a window with no app's name, such as a popup.
+pub(super) fn focused(connection: &mut Connection) -> Result<Option<[String; 2]>, DeviceError> {
     let windows = connection.ask("dumpsys window")?;
     let title = between(&windows, "mCurrentFocus=Window{", "}")
         .and_then(|focus| focus.split(' ').next_back()?.split_once('/'));
-    Ok(title.map(|(package, _activity)| package.to_owned()))
+    Ok(title.map(|names| <[&str; 2]>::from(names).map(str::to_owned)))
 }
 
 pub(super) fn shows_keyboard(connection: &mut Connection) -> Result<Option<bool>, DeviceError> {

@@ -15,9 +15,6 @@ use crate::replay::{Options, Preparation, Replay, Summary, SystemClock, Verdict,
 use crate::report;
 use crate::script::{Script, Variables};
 
-/// The innermost calls that tell one crash from another. More splits one bug by its callers.
-const SIGNATURE_CALLS: usize = 3;
-
 #[derive(Serialize, Deserialize)]
 pub struct Order {
     /// The device's name for the team, and what opens it.
@@ -95,7 +92,9 @@ pub fn run(order: Order) -> Result<Ended, Failure> {
     let ended = Ended {
         verdict: word(&result.verdict),
         reason: result.reason.clone(),
-        signature: reproduced.and_then(|run| signature(run.stack_traces.first()?)),
+        signature: reproduced
+            .and_then(|run| run.first_crash()?.origin())
+            .map(|it| secret::hash(&it)),
     };
     write_outputs(&Summary {
         script: SCRIPT.to_owned(),
@@ -139,55 +138,4 @@ fn write_outputs(summary: &Summary) -> Result<(), Failure> {
     report::write_json(summary, &mut File::create(json)?)?;
     report::write_junit(summary, &mut File::create(junit)?)?;
     Ok(report::write_bundle(summary, &bundle)?)
-}
-
-/// The root cause's type and its innermost calls outside the platform, without what differs between
-/// builds and runs: messages, lines and addresses.
-fn signature(trace: &str) -> Option<String> {
-    const PLATFORM: [&str; 7] = [
-        "java.",
-        "android.",
-        "androidx.",
-        "com.android.",
-        "kotlin.",
-        "kotlinx.",
-        "dalvik.",
-    ];
-    let lines = Vec::from_iter(trace.rsplit("Caused by: ").next()?.lines().map(str::trim));
-    let first_call = lines.iter().position(|line| line.starts_with("at "))?;
-    let kind = lines[..first_call]
-        .iter()
-        .filter_map(|it| it.split(':').next());
-    let kind = kind
-        .rev()
-        .find(|it| it.ends_with("Exception") || it.ends_with("Error"));
-    let calls = lines.iter().filter_map(|line| line.strip_prefix("at "));
-    let calls = calls.filter_map(|call| call.split('(').next().map(str::trim));
-    let own = calls.filter(|it| !it.contains('/') && !PLATFORM.iter().any(|p| it.starts_with(p)));
-    let own = Vec::from_iter(own.take(SIGNATURE_CALLS)).join(" ");
-    (!own.is_empty()).then(|| secret::hash(&format!("{} {own}", kind.unwrap_or_default())))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::signature;
-
-    #[test]
-    fn a_signature_names_the_cause_and_the_apps_calls() {
-        let trace = |message: &str, call: &str| {
-            signature(&format!(
-                "java.lang.RuntimeException: wrapper\n\tat android.os.Looper.loop(Looper.java:1)\n\
-                 Caused by: java.lang.IndexOutOfBoundsException: {message}\n\
-                 \tat java.util.ArrayList.get(ArrayList.java:437)\n\tat com.example.{call}"
-            ))
-        };
-        let first = trace("Index: 3", "Cart.total(Cart.kt:10)");
-        assert!(first.is_some());
-        assert_eq!(first, trace("Index: 7", "Cart.total(Cart.kt:12)"));
-        assert_ne!(first, trace("Index: 3", "Cart.remove(Cart.kt:10)"));
-        assert_eq!(
-            signature("Error: x\n at android.os.Looper.loop(L.java:1)"),
-            None
-        );
-    }
 }

@@ -109,6 +109,17 @@ impl<'a> Anchors<'a> {
         is_in_body(rect, self.to)
     }
 
+    /// Whether `rect` lies in a grid of photos, which the second screen has too and fills in its own way.
+    pub fn is_in_grid(&self, rect: Rect) -> bool {
+        let grid = self
+            .from
+            .tiles
+            .iter()
+            .map(|tile| tile.shown)
+            .reduce(Rect::union);
+        !self.to.tiles.is_empty() && grid.is_some_and(|grid| grid.gap_y(rect) < 0.0)
+    }
+
     /// The partner of `item`. One that has none by its look gets the nearest free line that reads the same.
     pub fn partner(&mut self, item: &Item<'a>) -> Result<Option<Item<'a>>, ModelError> {
         let Some(own) = self.pairs.iter().position(|(it, _)| it.index == item.index) else {
@@ -162,6 +173,24 @@ impl<'a> Anchors<'a> {
                 .filter(|(from, _)| (from.centre().y > rect.centre().y) == below);
             beside(rect, side).is_none_or(|place| is_in_body(place, self.to))
         };
+        // A footer or a card that follows it on the first screen may have come up over it.
+        let side = |below: bool| {
+            self.rects()
+                .filter(move |(from, _)| (from.top > rect.bottom) == below)
+        };
+        let is_covered = |place: Rect| {
+            side(true).any(|(from, to)| {
+                let keeps_to_bottom = ((self.from.bounds.bottom - from.bottom)
+                    - (self.to.bounds.bottom - to.bottom))
+                    .abs()
+                    < 2.0 * DOUBT;
+                keeps_to_bottom
+                    && to.top - place.bottom < (from.top - rect.bottom - DOUBT).min(DOUBT)
+            })
+        };
+        if is_in_body(rect, self.from) && beside(rect, side(false)).is_some_and(is_covered) {
+            return false;
+        }
         let is_title = !is_in_body(rect, self.from) && rect.top < self.from.bounds.centre().y;
         match beside(
             rect,

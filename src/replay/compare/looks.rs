@@ -1,10 +1,14 @@
 //! Faults that no text tells of: a picture where the other screen is blank, a colour, a layout.
 
+use image::imageops::{flip_horizontal, flip_vertical, rotate90, rotate180, rotate270};
+
 use super::Item;
 use super::anchors::{Anchors, Way};
-use crate::picture::Area;
+use super::marks::is_in_body;
+use crate::picture::{Area, Picture};
 use crate::vision::dp::Rect;
-use crate::vision::{ModelError, Scene};
+use crate::vision::widget::PICTURE;
+use crate::vision::{ModelError, Scene, ops};
 
 /// Pixels along the side of a cell: about 9 dp.
 const CELL: usize = 12;
@@ -150,7 +154,9 @@ impl Outlines {
                 .iter()
                 .any(|(item, _)| item.wordy && item.rect.distance(cell) < 4.0)
         };
-        for picture in self.pictures(|cell| counts(cell) && !is_text(cell)) {
+        for picture in
+            self.pictures(|cell| counts(cell) && !is_text(cell) && !anchors.is_in_grid(cell))
+        {
             let whole = picture.iter().copied().reduce(Rect::union)?;
             let is_missing = |way: &Way| {
                 let in_view = picture
@@ -171,6 +177,62 @@ impl Outlines {
         }
         None
     }
+}
+
+/// A picture among those that `counts` which `target` shows too, but upside down, mirrored or on its side.
+pub fn turned_over(
+    recorded: &Scene,
+    target: &Scene,
+    outlines: &[Outlines; 2],
+    counts: impl Fn(Rect) -> bool,
+) -> Option<Rect> {
+    const SIDE: usize = 12;
+    let photos = |scene: &Scene, outlines: &Outlines| -> Vec<(Rect, Picture)> {
+        let wholes = outlines
+            .pictures(|cell| is_in_body(cell, scene))
+            .into_iter()
+            .filter_map(|it| it.into_iter().reduce(Rect::union));
+        let large = wholes.filter(|it| it.width().min(it.height()) > PICTURE);
+        large
+            .map(|it| {
+                (
+                    it,
+                    ops::resized(
+                        scene.picture(),
+                        it.grown(-JOINED, -JOINED).within(scene.bounds).into(),
+                        [SIDE; 2],
+                    ),
+                )
+            })
+            .collect()
+    };
+    let apart = |a: &Picture, b: &Picture| {
+        a.iter()
+            .zip(b.iter())
+            .map(|(a, b)| u32::from(a.abs_diff(*b)))
+            .sum::<u32>()
+    };
+    let theirs = photos(target, &outlines[1]);
+    let is_turned = |ours: &Picture| {
+        let nearest =
+            |picture: &Picture| theirs.iter().map(|(_, other)| apart(picture, other)).min();
+        let turns = [
+            flip_vertical(ours),
+            flip_horizontal(ours),
+            rotate90(ours),
+            rotate180(ours),
+            rotate270(ours),
+        ];
+        turns
+            .iter()
+            .filter_map(nearest)
+            .min()
+            .zip(nearest(ours))
+            .is_some_and(|(turned, upright)| 2 * turned < upright)
+    };
+    let mut ours = photos(recorded, &outlines[0]).into_iter();
+    ours.find(|(rect, picture)| counts(*rect) && is_turned(picture))
+        .map(|(rect, _)| rect)
 }
 
 /// How two lines of text that `counts`, and that are the `same` on both screens, lie otherwise there.

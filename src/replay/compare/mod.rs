@@ -15,4 +15,5 @@ pub(super) use looks::is_dimmed;
 pub(super) use marks::{Item, items, paired, shows_list};
 pub(super) use reading::shows;
 pub(super) use symptom::{Finding, Symptom};
-pub(super) use wording::{holds_text, reads_as, says};
+pub(crate) use wording::says;
+pub(super) use wording::{holds_text, reads_as};

@@ -12,6 +12,9 @@ const LEGIBLE: f32 = 0.9;
 /// Nothing taller than this many dp is read.
 const TALLEST: f32 = 56.0;
 
+/// What is lower than this many dp is more likely a letter or two than an icon.
+const LETTER: f32 = 15.0;
+
 /// Text within this many dp of the screen's side is cut by it.
 const EDGE: f32 = 4.0;
 
@@ -27,9 +30,11 @@ const SHORT: usize = 4;
 /// Dp by which a short text may lie beside its place.
 const ASTRAY: f32 = 24.0;
 
-/// Icons are about square. A lone digit is narrower, and two characters are wider.
+/// Icons are about square, and larger than [`LETTER`]. A lone digit is narrower.
 fn could_be_text(item: &Item<'_>) -> bool {
-    item.wordy || (item.rect.height() < TALLEST && !(0.9..1.1).contains(&item.rect.aspect()))
+    item.wordy
+        || item.rect.height() < LETTER
+        || (item.rect.height() < TALLEST && !(0.9..1.1).contains(&item.rect.aspect()))
 }
 
 /// An item's text, if it is one and is legible.

@@ -5,7 +5,7 @@
 //! is found by comparing two screens of one device, which is far surer than comparing two devices.
 
 use super::anchors::Anchors;
-use super::looks::{Outlines, differ_in_colour, is_dimmed, rearranged};
+use super::looks::{Outlines, differ_in_colour, is_dimmed, rearranged, turned_over};
 use super::reading::{is_misread, same_pixels, same_text, shows, tells_the_time, text_at, text_of};
 use super::{Difference, Item, items, paired, says};
 use crate::geometry::ScreenBox;
@@ -122,6 +122,12 @@ impl<'a> Symptom<'a> {
             let outlines = [after, target].map(Outlines::of);
             if let Some(rect) = outlines[0].missing_on(&outlines[1], &there, counts) {
                 return differs(format!("the target lacks the picture {}", self.name(rect)));
+            }
+            if let Some(rect) = turned_over(after, target, &outlines, counts) {
+                return differs(format!(
+                    "the picture {} lies another way on the target",
+                    self.name(rect)
+                ));
             }
             if let Some(how) = self.find_others(earlier, target, &outlines)? {
                 return differs(how);

@@ -223,6 +223,8 @@ impl Run<'_> {
                 Finding::Same(0) if symptom.is_a_change() && !look.answered => {
                     overdue.then(|| (false, Some("the screen did not change".to_owned())))
                 }
+                // With nothing to go by, a pressed button's tint would pass for the answer.
+                Finding::Same(0) if look.still_for < GRACE && !overdue => None,
                 Finding::Same(count) => {
                     Some((true, Some(format!("{count} texts and icons agree"))))
                 }

@@ -175,8 +175,13 @@ impl Run<'_> {
                 StepKind::Rotate(_) | StepKind::App(_) | StepKind::Open(_)
             )
         {
-            goal.effect =
-                (self.frames.get(&last.step.before)).map(|old| Effect::between(old, new.clone()));
+            // Where steps have been cut out, this step's screen also shows what those did.
+            let own = self
+                .frames
+                .get(&last.step.after)
+                .filter(|_| last.index + 1 == index);
+            let new = own.unwrap_or_else(|| new.clone());
+            goal.effect = (self.frames.get(&last.step.before)).map(|old| Effect::between(old, new));
         }
         goal
     }

@@ -2,7 +2,6 @@
 
 mod act;
 mod clear;
-mod confine;
 mod expect;
 mod goal;
 mod seek;
@@ -12,6 +11,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::clock::{Clock, Timer};
+use super::confine::Confinement;
 use super::frames::Frames;
 use super::place::{Placed, fingers};
 use super::watch::{Endless, Look, Watcher};
@@ -22,7 +22,6 @@ use super::{
 use crate::device::{Action, Device};
 use crate::script::{Orientation, Step, StepKind};
 use crate::touch::Mapping;
-use confine::Confinement;
 use verdict::Crashes;
 
 /// How long a screen must stand still before an answer that is overdue counts as not coming.
@@ -274,6 +273,16 @@ impl<'a> Run<'a> {
             }
             (StepKind::Expect(symptom), _) => self.expect(index, step, symptom),
             _ => self.act(index, step),
+        }
+    }
+
+    /// Fails if the app in front is one that this run may not touch.
+    fn stay_in_app(&mut self) -> Result<(), Halt> {
+        match self.confinement.stranger(self.device, &mut self.timer)? {
+            Some(front) => Err(Halt::Stuck(format!(
+                "{front} is in front, not the script's app; to let the script touch it, add --allow-app {front}"
+            ))),
+            None => Ok(()),
         }
     }
 

@@ -215,7 +215,11 @@ impl Run<'_> {
             .filter(|it| it.awaited && !look.answered)
         {
             let index = last.index;
-            if goal.effect.as_ref().is_some_and(|it| it.is_visible) {
+            // The effect may have been a dialog that was skipped, or have passed while that was awaited.
+            if index + 1 == goal.index
+                && goal.effect.as_ref().is_some_and(|it| it.is_visible)
+                && !goal.optional
+            {
                 self.unanswered.get_or_insert(index);
             }
             self.note(index, Note::NoAnswer);

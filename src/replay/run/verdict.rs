@@ -55,10 +55,7 @@ impl Run<'_> {
         let (crashes, secrets) = (&mut self.crashes, &self.replay.secrets);
         crashes.asked = self.timer.now();
         if let Some(listed) = &listed {
-            let redacted = |crash: &Crash| Crash {
-                summary: secrets.redact(&crash.summary),
-                trace: secrets.redact(&crash.trace),
-            };
+            let redacted = |crash| secrets.redact_crash(crash);
             crashes.seen = listed.iter().skip(crashes.earlier).map(redacted).collect();
         }
         if crashes.just_found {

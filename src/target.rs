@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Device, DeviceError, adb, chrome, webdriver};
+use crate::device::{Device, DeviceError, adb, chrome, webdriver};
+use crate::rig::Rig;
 
 /// Settings for each kind of target. Build it with `..OpenOptions::default()`.
 #[derive(Debug, Clone, Default)]
@@ -78,7 +79,7 @@ pub fn open(target: Option<&str>, options: &OpenOptions) -> Result<Box<dyn Devic
     Ok(match kind {
         Kind::Adb(serial) => Box::new(adb::Phone::open(&options.for_serial(serial))?),
         Kind::Chrome(url) => Box::new(chrome::Browser::open(url, &options.chrome)?),
-        Kind::Rig(file) => Box::new(crate::rig::Rig::load(file.as_ref())?),
+        Kind::Rig(file) => Box::new(Rig::load(file.as_ref())?),
         Kind::WebDriver(url) => {
             let file = options.capabilities.as_deref().ok_or_else(|| {
                 DeviceError::NotSent(

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Halt, Run};
+use super::Fault;
+use super::clock::Timer;
+use crate::device::Device;
 use crate::script::{AppAction, Key, Step, StepKind};
 
 /// The ends of the packages that act for an app: permission dialogs, pickers and the share sheet.
@@ -46,6 +48,22 @@ impl Confinement {
         );
     }
 
+    /// The app in front, if it may not be touched and does not hand back soon.
+    pub fn stranger(
+        &mut self,
+        device: &mut dyn Device,
+        timer: &mut Timer<'_>,
+    ) -> Result<Option<String>, Fault> {
+        let deadline = timer.now() + HANDOVER;
+        loop {
+            let front = device.front_app()?.filter(|it| !self.allows(it));
+            if front.is_none() || timer.now() >= deadline {
+                return Ok(front);
+            }
+            timer.sleep(POLL)?;
+        }
+    }
+
     fn allows(&mut self, front: &str) -> bool {
         // A browser names only a site that is not its own.
         if front.contains("://") {
@@ -69,27 +87,5 @@ impl Confinement {
         let is_own = self.own.get_or_insert_with(|| front.to_owned()) == front;
         self.at_home &= !is_own;
         is_own
-    }
-}
-
-impl Run<'_> {
-    /// Fails if the app in front is one that this run may not touch.
-    pub(super) fn stay_in_app(&mut self) -> Result<(), Halt> {
-        let deadline = self.timer.now() + HANDOVER;
-        loop {
-            let Some(front) = self
-                .device
-                .front_app()?
-                .filter(|it| !self.confinement.allows(it))
-            else {
-                return Ok(());
-            };
-            if self.timer.now() >= deadline {
-                return Err(Halt::Stuck(format!(
-                    "{front} is in front, not the script's app; to let the script touch it, add --allow-app {front}"
-                )));
-            }
-            self.timer.sleep(POLL)?;
-        }
     }
 }

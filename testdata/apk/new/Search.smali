@@ -1,0 +1,8 @@
+.class public Lcom/example/Search;
+.super Landroid/app/Activity;
+
+.method public run()V
+    .registers 4
+    nop
+    return-void
+.end method

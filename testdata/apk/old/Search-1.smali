@@ -1,0 +1,8 @@
+.class public Lcom/example/Search$1;
+.super Ljava/lang/Object;
+
+.method public run()V
+    .registers 4
+    const/4 v0, 0
+    return-void
+.end method
