@@ -1,12 +1,13 @@
 //! Hosts the stand-in phone for the end-to-end benchmark, behind a private copy of the real adb server.
 //!
 //! `stand_in URL WIDTHxHEIGHT@SCALE` shows the page, prints the server's port and the phone's
-//! serial, and stays until its stdin closes.
+//! serial, and stays until its stdin closes. Each line there pulls the cable for two seconds.
 
 #[path = "../tests/phone/mod.rs"]
 mod phone;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Error, bail};
 use phone::{AdbServer, StandIn, State};
@@ -25,6 +26,8 @@ fn main() -> anyhow::Result<()> {
     let phone = StandIn::attach(state, Arc::new(AdbServer::start()));
     phone.show(url);
     println!("{} {}", phone.server.port, phone.serial);
-    std::io::copy(&mut std::io::stdin(), &mut std::io::sink())?;
+    for _ in std::io::stdin().lines() {
+        phone.unplug_for(Duration::from_secs(2));
+    }
     Ok(())
 }

@@ -4,7 +4,6 @@ import argparse
 import os
 import re
 import shlex
-import shutil
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +18,7 @@ from .profiles import PROFILES
 from .runs import INTERRUPTED, Run, Runner
 from .server import serving
 from .summary import line, succeeded, summarise
+from .target import prefer_headless_shell
 
 Job = TypeVar("Job")
 
@@ -65,9 +65,7 @@ def main() -> None:
     ][: options.first]
     if not runs:
         raise SystemExit(f"no run matches; their names are like {RUNS[0].name}")
-    # The same engine as Chromium, for half the CPU at each start.
-    if shell := shutil.which("chromium-headless-shell"):
-        os.environ.setdefault("REENACT_CHROME", shell)
+    prefer_headless_shell()
     folder = options.folder.resolve()
     library = Library(folder, options.binary.resolve(), options.scripts)
     if options.command in ("record", "convert"):

@@ -2,7 +2,7 @@
 
 from .reporter import Reporter
 from .scenario import Group
-from .widgets import MAIL, PLACE, TODO, VIEWER, does, field
+from .widgets import MAIL, PLACE, PRODUCT, TODO, VIEWER, does, field
 
 PAIRS = Group("tuning")
 
@@ -137,3 +137,36 @@ def shop_wrong_total(user: Reporter) -> None:
     user.tap(does("more", 1))
     user.tap(does("basket"))
     user.tap(does("more", 1))
+
+
+@PAIRS.add("negative-count")
+def shop_wrong_quantity(user: Reporter) -> None:
+    user.tap(PRODUCT, "Pears")
+    user.tap(does("less"))
+
+
+@PAIRS.add("skipped-first")
+def todo_wrong_toggle(user: Reporter) -> None:
+    user.tap(does("remove", 3))
+    user.tap(does("toggleAll"))
+
+
+@PAIRS.add("archive-crash")
+def mail_crash_on_archive(user: Reporter) -> None:
+    user.tap(does("star", 1))
+    user.swipe("#inbox li", -150, "City Library")
+    user.tap(does("archive", 1))
+
+
+@PAIRS.add("unnamed-places")
+def map_wrong_names(user: Reporter) -> None:
+    user.tap(PLACE, "Old Tower")
+    user.tap(does("save"))
+    user.tap(does("saved"))
+
+
+@PAIRS.add("upside-down")
+def gallery_broken_grid(user: Reporter) -> None:
+    user.long_press(does("open", 2))
+    user.tap(does("likeChosen"))
+    user.tap(does("tab", "Favourites"))

@@ -45,8 +45,6 @@ def _runs() -> Iterator[Run]:
     for scenario in JOURNEYS:
         # The first of the repeats is the run in `screens`.
         yield from (Run("repeats", scenario, TALL, str(n)) for n in range(2, REPEATS + 1))
-    for turn in later_turns:
-        yield from _round("blind", JOURNEYS, turn)
 
 
 RUNS = list(_runs())

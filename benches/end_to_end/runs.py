@@ -15,6 +15,7 @@ from .library import ConvertFailed, Library
 from .profiles import DISMISS, Profile
 from .scenario import Scenario, difference
 from .server import Judge
+from .target import Target, opened
 
 LONGEST_RUN = 300
 """Seconds after which a replay counts as hung."""
@@ -90,13 +91,13 @@ class Runner:
         url = f"{judge.url}/{run.scenario.app}/?{urlencode(query)}"
         flags = [word for label in DISMISS for word in ("--dismiss", label)]
         flags = ["--blind"] if run.part == "blind" else flags
-        with self._target(run.profile, url) as (target, environment):
-            flags += [*target, *self._flags]
+        with self._target(run.profile, url) as target:
+            flags += [*target.flags, *self._flags]
             began = time.monotonic()
             done = subprocess.run(
                 [self._library.binary, "replay", script, "--json", *flags],
                 cwd=self.folder(run),
-                env=os.environ | environment,
+                env=os.environ | target.environment,
                 capture_output=True,
                 text=True,
                 timeout=LONGEST_RUN,
@@ -115,16 +116,6 @@ class Runner:
         )
 
     @contextmanager
-    def _target(self, profile: Profile, url: str) -> Iterator[tuple[list[str], dict[str, str]]]:
-        """Replay's flags and environment for a target that shows `url`."""
-        if not profile.over_adb:
-            yield ["--device", f"chrome:{url}", "--screen", profile.screen, "--page-errors"], {}
-            return
-        if self._stand_in is None:
-            raise SystemExit("the adb profile needs --stand-in; benches/run builds and passes it")
-        command = [str(self._stand_in), url, profile.screen]
-        pipe = subprocess.PIPE
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as phone:
-            assert phone.stdout is not None
-            port, serial = phone.stdout.readline().split()
-            yield ["--device", serial], {"ADB_SERVER_SOCKET": f"tcp:127.0.0.1:{port}"}
+    def _target(self, profile: Profile, url: str) -> Iterator[Target]:
+        with opened(profile, url, self._stand_in) as target:
+            yield target

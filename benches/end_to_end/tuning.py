@@ -86,16 +86,6 @@ def shop_order(user: Reporter) -> None:
     user.tap(does("order"))
 
 
-@TUNING.add()
-def todo_write(user: Reporter) -> None:
-    user.fill(NEW_TODO, "Bake a cake\n")
-    user.tap(does("toggle", 0))
-    user.double_tap(TODO, "Pay the rent")
-    user.type(" today\n")
-    user.tap(does("toggle", 18))
-    user.tap(does("filter", "Completed"))
-
-
 @TUNING.add(gestures=True)
 def mail_reply(user: Reporter) -> None:
     user.scroll(300)
@@ -105,83 +95,6 @@ def mail_reply(user: Reporter) -> None:
     user.tap(does("send"))
     user.back()
     user.tap(does("star", 8))
-
-
-@TUNING.add()
-def map_locate(user: Reporter) -> None:
-    user.tap(does("locate"), acts=False)
-    user.answer("While using the app")
-    user.double_tap(MAP, aside=35 + 80j)
-    user.tap(does("layer"))
-    user.pinch(MAP, 0.5)
-    user.tap(PLACE, "Old Tower")
-    user.tap(does("save"))
-    user.tap(does("saved"))
-    user.tap(".line", "Bakery")
-
-
-@TUNING.add()
-def gallery_select(user: Reporter) -> None:
-    user.long_press(does("open", 1))
-    user.tap(does("open", 5))
-    user.tap(does("open", 9))
-    user.tap(does("likeChosen"))
-    user.scroll(330)
-    user.long_press(does("open", 19))
-    user.tap(does("deleteChosen"))
-    user.tap(does("tab", "Favourites"))
-    user.tap(does("open", 9))
-
-
-@TUNING.add()
-def shop_browse(user: Reporter) -> None:
-    user.scroll(380, flings=True)
-    user.tap(does("more", 18))
-    user.tap(PRODUCT, "Muffins")
-    user.tap(does("more"))
-    user.tap(does("more"))
-    user.back()
-    user.scroll(-380, flings=True)
-    user.tap(does("kind", "Drinks"))
-    user.tap(does("more", 8))
-    user.tap(does("basket"))
-
-
-@TUNING.add()
-def todo_reorder(user: Reporter) -> None:
-    user.drag(TODO, "Pay the rent", onto="Call the dentist")
-    user.tap(does("toggle", 3))
-    user.drag(TODO, "Buy oat milk", onto="Water the ferns")
-    user.scroll(330, flings=True)
-    user.tap(does("toggle", 16))
-    user.tap(does("remove", 14))
-    user.tap(does("filter", "Completed"))
-    user.tap(does("clear"))
-
-
-@TUNING.add()
-def mail_settings(user: Reporter) -> None:
-    user.tap(does("settings"))
-    user.tap(switch("Notifications"), acts=False)
-    user.answer("Allow")
-    user.tap(switch("Vibrate"))
-    user.tap(RADIO, "Daily")
-    user.scroll(280)
-    user.tap(switch("Read receipts"))
-    user.tap(switch("Auto advance"))
-    user.tap(does("back"))
-
-
-@TUNING.add()
-def map_search(user: Reporter) -> None:
-    user.fill(SEARCH, "museum\n")
-    user.tap(does("route"))
-    user.rotate()
-    user.tap(does("mode"), "Cycle")
-    user.back()
-    user.tap(does("save"))
-    user.rotate()
-    user.tap(does("close"))
 
 
 @TUNING.add(gestures=True)
@@ -194,36 +107,6 @@ def gallery_rename(user: Reporter) -> None:
     user.pinch(VIEWER, 2.2)
     user.tap(does("like"))
     user.back()
-
-
-@TUNING.add()
-def shop_promo(user: Reporter) -> None:
-    user.tap(does("sorting"))
-    user.tap(does("sort", "name"))
-    user.tap(does("more", 6))
-    user.tap(does("more", 11))
-    user.tap(does("basket"))
-    user.fill("main input", "springg\b10")
-    user.tap("main button", "Apply")
-    user.tap(does("less", 6))
-    user.tap(does("checkout"))
-    user.tap(field("door"))
-    user.tap(does("order"))
-    user.tap(does("track"), acts=False)
-    user.answer("Don’t allow")
-
-
-@TUNING.add(gestures=True)
-def todo_sideways(user: Reporter) -> None:
-    user.tap(does("toggle", 2))
-    user.rotate()
-    user.tap(does("toggle", 0))
-    user.scroll(150)
-    user.tap(does("remove", 3))
-    user.tap(does("filter", "Active"))
-    user.rotate()
-    user.tap(does("toggleAll"))
-    user.tap(does("filter", "All"))
 
 
 @TUNING.add()
@@ -252,19 +135,6 @@ def map_pin(user: Reporter) -> None:
     user.tap(does("kind", "Sights"))
 
 
-@TUNING.add()
-def gallery_sideways(user: Reporter) -> None:
-    user.scroll(350, flings=True)
-    user.tap(does("open", 31))
-    user.rotate()
-    user.swipe(VIEWER, 330, flings=True)
-    user.tap(does("like"))
-    user.tap(does("delete"))
-    user.rotate()
-    user.swipe(VIEWER, -220)
-    user.tap(does("back"))
-
-
 @TUNING.add(gestures=True)
 def shop_weekly(user: Reporter) -> None:
     user.tap(does("kind", "Fruit"))
@@ -286,3 +156,143 @@ def shop_weekly(user: Reporter) -> None:
     user.slide(".noUi-handle", "#tip", 0.35)
     user.fill(field("street"), "5 Elm Road")
     user.tap(does("order"))
+
+
+@TUNING.add()
+def shop_gift(user: Reporter) -> None:
+    user.tap(does("kind", "Drinks"))
+    user.tap(PRODUCT, "Cider")
+    user.tap(does("more"))
+    user.tap(does("more"))
+    user.tap(does("basket"))
+    user.fill("main input", "gift5\n")
+    user.tap(does("checkout"))
+    user.tap(field("door"))
+    user.slide(".noUi-handle", "#tip", 0.8)
+    user.tap(does("order"))
+    user.tap(does("track"), acts=False)
+    user.answer("Allow")
+
+
+@TUNING.add(gestures=True)
+def todo_plan(user: Reporter) -> None:
+    user.tap(does("filter", "Active"))
+    user.drag(TODO, "Fix the bike", onto="Water the ferns")
+    user.fill(NEW_TODO, "Post 3 cards\n")
+    user.tap(does("remove", 1))
+    user.scroll(260)
+    user.tap(does("toggle", 11))
+    user.tap(does("filter", "Completed"))
+    user.tap(does("remove", 4))
+
+
+@TUNING.add()
+def mail_forward(user: Reporter) -> None:
+    user.fill(SEARCH, "chess\n")
+    user.tap(MAIL, "Hugo Martin")
+    user.tap(does("forward"))
+    user.fill(field("to"), "Pia")
+    user.tap(does("send"))
+    user.tap(does("flag"))
+    user.back()
+    user.tap(does("star", 11))
+
+
+@TUNING.add()
+def map_tour(user: Reporter) -> None:
+    user.tap(does("kind", "Sights"))
+    user.swipe(MAP, 90 + 10j)
+    user.tap(PLACE, "Opera")
+    user.tap(does("save"))
+    user.tap(does("route"))
+    user.tap(does("mode"), "Cycle")
+    user.tap(does("back"))
+    user.tap(does("close"))
+    user.pinch(MAP, 0.5)
+    user.tap(does("layer"))
+    user.tap(does("saved"))
+    user.tap(".line", "Opera")
+
+
+@TUNING.add()
+def gallery_cull(user: Reporter) -> None:
+    user.long_press(does("open", 3))
+    user.tap(does("open", 8))
+    user.tap(does("deleteChosen"))
+    user.tap(does("open", 10))
+    user.swipe(VIEWER, 210 - 10j, flings=True)
+    user.double_tap(VIEWER)
+    user.pinch(VIEWER, 0.35)
+    user.tap(does("like"))
+    user.tap(does("back"))
+    user.tap(does("tab", "Favourites"))
+
+
+@TUNING.add(gestures=True)
+def shop_sideways(user: Reporter) -> None:
+    user.tap(does("sorting"))
+    user.tap(does("sort", "cents"))
+    user.tap(does("more", 7))
+    user.rotate()
+    user.tap(does("more", 10))
+    user.tap(does("basket"))
+    user.tap(does("more", 7))
+    user.rotate()
+    user.back()
+    user.scroll(380, flings=True)
+    user.tap(PRODUCT, "Melon")
+
+
+@TUNING.add()
+def todo_correct(user: Reporter) -> None:
+    user.double_tap(TODO, "Call the dentist")
+    user.type(" at 9\n")
+    user.scroll(380, flings=True)
+    user.tap(does("toggle", 17))
+    user.drag(TODO, "Back up photos", onto="Sort the attic")
+    user.tap(does("clear"))
+    user.scroll(-380, flings=True)
+    user.tap(does("toggle", 1))
+
+
+@TUNING.add(gestures=True)
+def mail_quiet(user: Reporter) -> None:
+    user.long_press(MAIL, "City Library")
+    user.tap(".actions-button", "Mark as unread")
+    user.scroll(340)
+    user.swipe("#inbox li", -160, "Farah Aziz", flings=True)
+    user.tap(does("archive", 8))
+    user.tap(does("settings"))
+    user.tap(switch("Show previews"))
+    user.tap(RADIO, "By hand")
+    user.tap(switch("Load images"))
+    user.back()
+
+
+@TUNING.add(gestures=True)
+def map_private(user: Reporter) -> None:
+    user.tap(does("locate"), acts=False)
+    user.answer("Don’t allow")
+    user.fill(SEARCH, "rose\n")
+    user.tap(does("save"))
+    user.tap(does("close"))
+    user.double_tap(MAP, aside=-60 - 70j)
+    user.rotate()
+    user.tap(does("kind", "Parks"))
+    user.tap(does("saved"))
+    user.back()
+
+
+@TUNING.add(gestures=True)
+def gallery_album(user: Reporter) -> None:
+    user.scroll(300)
+    user.tap(does("open", 16))
+    user.tap(does("turn"))
+    user.swipe(VIEWER, -230)
+    user.tap(does("edit"))
+    user.type("Lake view\n")
+    user.tap(does("like"))
+    user.back()
+    user.tap(does("tab", "Favourites"))
+    user.long_press(does("open", 7))
+    user.tap(does("deleteChosen"))

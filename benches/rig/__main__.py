@@ -1,10 +1,8 @@
 """Replays scenarios through the simulated rig, or converts footage of a hand. See docs/rig.md."""
 
 import argparse
-import os
 import re
 import shlex
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,6 +10,7 @@ from end_to_end.library import Library
 from end_to_end.runs import Run
 from end_to_end.server import serving
 from end_to_end.summary import line, succeeded
+from end_to_end.target import prefer_headless_shell
 from recordings.stage import ROOT
 
 from . import hands
@@ -19,7 +18,7 @@ from .scenarios import RigRunner, one_finger_runs
 
 
 def _options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="benches/rig/run", description=__doc__)
+    parser = argparse.ArgumentParser(prog="benches/run rig", description=__doc__)
     add = parser.add_argument
     add("command", choices=("scenarios", "hands", "sample"), help="sample remakes the tests' clip")
     add("--only", default="", metavar="REGEX", help="scenarios or clips whose name matches")
@@ -33,8 +32,7 @@ def _options() -> argparse.Namespace:
 
 
 def _scenarios(options: argparse.Namespace) -> None:
-    if shell := shutil.which("chromium-headless-shell"):
-        os.environ.setdefault("REENACT_CHROME", shell)
+    prefer_headless_shell()
     library = Library(options.folder.resolve(), options.binary.resolve(), options.scripts)
     runner = RigRunner(library, options.folder.resolve() / "rig", shlex.split(options.flags))
     runs = [run for run in one_finger_runs(library) if re.search(options.only, run.name)]

@@ -11,6 +11,7 @@ from end_to_end.library import Library
 from end_to_end.plan import JOURNEYS
 from end_to_end.profiles import Profile
 from end_to_end.runs import Run, Runner
+from end_to_end.target import Target
 
 BEYOND_A_ROBOT = {"pinch", "rotate"}
 PROFILES = [
@@ -38,7 +39,7 @@ class RigRunner(Runner):
         super().__init__(library, folder, None, flags)
 
     @contextmanager
-    def _target(self, profile: Profile, url: str) -> Iterator[tuple[list[str], dict[str, str]]]:
+    def _target(self, profile: Profile, url: str) -> Iterator[Target]:
         seed = zlib.crc32(url.partition("?")[2].encode()) % 1000
         flags = f"--protocol {profile.name.split('-')[0]} --screen {profile.screen} --seed {seed}"
         with tempfile.TemporaryDirectory() as folder:
@@ -50,4 +51,4 @@ class RigRunner(Runner):
                 target = rig.stdout.readline().strip()
                 if not target:
                     print(f"{url}: {rig.stderr.readlines()[-1]}", end="")
-                yield ["--device", target or "rig:uncalibrated"], {}
+                yield Target(["--device", target or "rig:uncalibrated"])

@@ -103,6 +103,7 @@ phone.actions({
     phone.did(`like ${current().name}`);
   },
   turn() {
+    if (phone.fault("dead-button")) return;
     const image = $(".swiper-slide-active img");
     Object.assign(image.style, {rotate: `${++current().turns * 90}deg`, scale: phone.fault("squashed-photo") ? ".75 .25" : ".75"});
     phone.did(`turn ${current().name}`);

@@ -117,7 +117,7 @@ phone.actions({
     changed(`search ${search}`);
   },
   compose: () => compose(),
-  reply: id => compose(mails[id].from, `Re: ${mails[id].subject}`),
+  reply: id => compose(mails[phone.fault("wrong-sender") ? 0 : id].from, `Re: ${mails[id].subject}`),
   forward: id => compose("", `Fwd: ${mails[id].subject}`),
   async send() {
     const {to, subject, text} = Object.fromEntries(new FormData($("#draft")));
@@ -129,7 +129,7 @@ phone.actions({
     system.toast("Message sent");
   },
   settings: () => go("settings", page("Settings", "",
-    group("Alerts", [toggle("Notifications"), toggle("Vibrate", true), toggle("Show previews", true)]) +
+    group("Alerts", [toggle("Notifications"), toggle("Vibrate", true), toggle("Show previews", true), phone.fault("new-setting") ? toggle("Quiet hours") : ""]) +
     group("Fetch mail", ["Hourly", "Daily", "By hand"].map(radio)) +
     group("Reading", ["Load images", "Group threads", "Confirm deleting", "Auto advance"].map(name => toggle(name))) +
     group("Privacy", ["Block trackers", "Read receipts", "Share usage data"].map(name => toggle(name))))),

@@ -52,8 +52,10 @@ async function showCard(place) {
   const distance = phone.fault("distance-nan") ? NaN : place.metres;
   $("#card").innerHTML = `<div class="bar"><h2>${place.name}</h2><button data-do="close"><i class="bi bi-x-lg"></i></button></div>
     <p>${place.kind}, ${distance} m away</p>
-    <div class="bar"><button class="on" data-do="route ${place.id}">Directions</button><button data-do="save ${place.id}">Save</button></div>`;
+    <div class="bar"><button class="on" data-do="route ${place.id}">Directions</button><button data-do="save ${place.id}">Save</button>
+    ${phone.fault("new-button") ? `<button data-do="share">Share</button>` : ""}</div>`;
   $("#card").hidden = false;
+  $("#card").style.bottom = phone.fault("sunken-card") ? "-56px" : "";
 }
 
 async function showPage(title, html) {
@@ -75,6 +77,7 @@ function journey(place, mode) {
 
 phone.actions({
   back: phone.back,
+  share: () => showPage("Send to", `<div class="line">Copy the link</div>`),
   async kind(name) {
     await phone.load();
     kind = kind === name ? null : name;

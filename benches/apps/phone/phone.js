@@ -26,6 +26,8 @@ const phone = (() => {
   function did(action) {
     state.history.push(action);
     report();
+    const planted = plantedCrash(state.history, name => faults.has("planted") || faults.has(name));
+    if (planted) die(planted, "dialog");
     const busy = fingers > 0 || system.isField(document.activeElement) || system.dialogShown();
     if (query.has("nags") && state.history.length >= dialogDue && !busy) {
       dialogDue = state.history.length + 4;
@@ -43,11 +45,15 @@ const phone = (() => {
 
   /** Kills the app if the fault `name` is on. `look` is "dialog", "toast" or "vanish". */
   function crashOn(name, look) {
-    if (!faults.has(name)) return;
+    if (faults.has(name)) die(name, look);
+  }
+
+  /** Throws from a function called `name`, as separate faults have separate stack traces. */
+  function die(name, look) {
     state.crashed = name;
     report();
     system.crash(look);
-    throw new Error(`${document.title} crashed: ${name}`);
+    ({[name]() { throw new Error(`${document.title} crashed: ${name}`); }})[name]();
   }
 
   /** Whether the app may go on. Under `answered`, the user has settled this before. */

@@ -88,7 +88,7 @@ phone.actions({
   done() {},
   product: id => go("product", products[id]),
   basket: () => go("basket"),
-  checkout: () => go("checkout"),
+  checkout: () => go(phone.fault("wrong-way") ? "product" : "checkout", phone.fault("wrong-way") ? products[0] : undefined),
   more: id => changed(`${products[id].name} ${++products[id].count}`),
   less: id => changed(`${products[id].name} ${products[id].count = Math.max(phone.fault("negative-count") ? -9 : 0, products[id].count - 1)}`),
   async kind(name) {

@@ -24,7 +24,7 @@ function render() {
   $(".todo-list").innerHTML = todos.filter(FILTERS[filter]).map(row).join("");
   $(".footer").innerHTML = `<span class="todo-count">${counted.length} items left</span>
     <ul class="filters">${Object.keys(FILTERS).map(link).join("")}</ul>
-    <button class="clear-completed" data-do="clear">Clear completed</button>`;
+    <button class="clear-completed" data-do="clear">${phone.fault("new-wording") ? "Remove done" : "Clear completed"}</button>`;
   phone.state.todos = todos.map(todo => (todo.done ? "[x] " : "") + todo.title);
 }
 

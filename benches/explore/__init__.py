@@ -1,0 +1,1 @@
+"""The benchmark of `reenact explore` and `reenact minimize`."""

@@ -1,0 +1,78 @@
+"""How soon each strategy finds the planted crashes, and how short and dependable their scripts get."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .trial import Told, Trial
+
+ACTIONS = 300
+"""The model's budget. Random taps get twice as many."""
+REPLAYS = 5
+LONG = 30
+"""A script of this many steps counts as a long one."""
+
+
+def _by_name(told: Told) -> dict[str, Told]:
+    return {crash["summary"].split()[-1]: crash for crash in told.get("crashes", [])}
+
+
+def _explore(trial: Trial, strategy: str, actions: int) -> dict[str, Told]:
+    flags = ("--strategy", strategy, "--max-actions", actions)
+    return _by_name(trial.explore(strategy, "planted", *flags))
+
+
+class Race(NamedTuple):
+    """After how many actions each crash was found."""
+
+    model: dict[str, int]
+    taps: dict[str, int]
+
+
+def race(trial: Trial) -> Race:
+    runs = _explore(trial, "model", ACTIONS), _explore(trial, "taps", 2 * ACTIONS)
+    return Race(*({name: it["found_after"] for name, it in run.items()} for run in runs))
+
+
+def tell_races(races: list[Race]) -> str:
+    """A crash that the model missed counts as twice its budget, so that it cannot flatter the ratio."""
+    found = [sum(len(run) for run in side) for side in zip(*races, strict=True)]
+    both = [(it.model.get(name, 2 * ACTIONS), n) for it in races for name, n in it.taps.items()]
+    model, taps = (sum(pair[side] for pair in both) for side in (0, 1))
+    return (
+        f"of {3 * len(races)} crashes, the model finds {found[0]} in {ACTIONS} actions and random"
+        f" taps {found[1]} in {2 * ACTIONS}; for those that the taps find, the model needs"
+        f" {model} actions to their {taps} ({model / max(taps, 1):.2f})"
+    )
+
+
+class Shrunk(NamedTuple):
+    steps_taken: int
+    excess: int
+    """Steps beyond the known minimum."""
+    replays: int
+    """How many of the further replays reproduced."""
+
+
+def shrink(trial: Trial) -> list[Shrunk]:
+    """Minimises the script of each crash that the model found, as `explore` does by default."""
+    results = []
+    for name, crash in _explore(trial, "model", ACTIONS).items():
+        script, short = trial.path("model") / crash["script"], trial.path(f"{name}.replay.yaml")
+        told = trial.run(f"{name}.min", "planted", "minimize", script, "-o", short, "--force")
+        again = trial.run(f"{name}.again", "planted", "replay", short, "--repeat", REPLAYS)
+        runs = again.get("targets", [{"runs": []}])[0]["runs"]
+        hits = sum(run["verdict"] == "reproduced" and name in run["crashes"][0] for run in runs)
+        excess = told.get("steps", crash["steps_taken"] + 1) - 1 - int(name.split("_")[1])
+        results.append(Shrunk(crash["steps_taken"], excess, hits))
+        print(f"{script}: {name} {results[-1]} in {told.get('runs')} runs", flush=True)
+    return results
+
+
+def tell_shrunk(trials: Iterable[list[Shrunk]]) -> str:
+    every = [it for trial in trials for it in trial]
+    long = [it for it in every if it.steps_taken >= LONG]
+    return (
+        f"{sum(it.replays == REPLAYS for it in every)} of {len(every)} scripts replay {REPLAYS} times"
+        f" out of {REPLAYS}; {sum(it.excess <= 1 for it in every)} are within a step of the minimum,"
+        f" as are {sum(it.excess <= 1 for it in long)} of the {len(long)} that had {LONG} or more"
+    )
