@@ -1,4 +1,4 @@
-# Not run by its authors: neither stage has been built, although the scripts that it calls have run.
+# Not run by its authors: no stage has been built.
 #   docker build --tag reenact .                       the image
 #   docker build --target packages --output dist .     the .deb and the tarball, in dist/
 FROM rust:1.100-bookworm AS build

@@ -1,4 +1,4 @@
-# Not run by its authors: only its syntax has been checked.
+# Not run by its authors.
 # The intake service on PostgreSQL and S3, with workers. docs/install.md says how to start it.
 name: reenact
 

@@ -23,6 +23,8 @@ pub mod convert;
 pub mod detect;
 pub mod device;
 pub mod explore;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 pub mod geometry;
 pub mod gesture;
 #[cfg(feature = "intake")]
@@ -37,7 +39,9 @@ pub mod replay;
 pub mod report;
 pub mod rig;
 pub mod script;
+mod stats;
 mod target;
+mod text;
 pub mod touch;
 pub mod video;
 pub mod vision;

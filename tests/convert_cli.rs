@@ -246,13 +246,15 @@ fn without_text_models_the_steps_are_bare_and_convert_says_so() {
         stdout.contains("tap") && !stdout.contains("Checkout"),
         "{stdout}"
     );
-    desk.copy("typing.mp4", "keys.mp4");
-    let (code, stdout, stderr) =
-        desk.run_with(&[("REENACT_TEXT_MODELS", ".")], "convert keys.mp4 --json");
-    assert!(
-        code == 2 && stdout.is_empty() && stderr.contains("scripts/setup"),
-        "{stderr}"
-    );
+    for secret in ["typing.mp4", "typing/pin_pad.mp4"] {
+        desk.copy(secret, "keys.mp4");
+        let (code, stdout, stderr) =
+            desk.run_with(&[("REENACT_TEXT_MODELS", ".")], "convert keys.mp4 --json");
+        assert!(
+            code == 2 && stdout.is_empty() && stderr.contains("scripts/setup"),
+            "{secret}: {stderr}"
+        );
+    }
 }
 
 #[test]

@@ -205,3 +205,36 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_scripts_in_the_manual_load() {
+    for page in ["README.md", "docs/script.md", "docs/typing.md"] {
+        let text = fs::read_to_string(page).unwrap();
+        let blocks: Vec<_> = text.split("```yaml\n").skip(1).collect();
+        assert!(!blocks.is_empty(), "{page}");
+        for block in blocks.iter().map(|it| it.split("```").next().unwrap()) {
+            let head = if block.contains("reenact: 1") {
+                ""
+            } else {
+                "reenact: 1\nsteps:\n"
+            };
+            let loaded = Script::parse(&format!("{head}{block}"));
+            assert!(loaded.is_ok(), "{page}: {loaded:?}");
+        }
+    }
+}
+
+#[test]
+fn a_script_saved_by_powershell_reads_the_same() {
+    let text = format!("\u{feff}{}", EVERY_KEY.replace('\n', "\r\n"));
+    let file = tempfile::NamedTempFile::with_prefix("café bug ").unwrap();
+    fs::write(
+        &file,
+        Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)),
+    )
+    .unwrap();
+    assert_eq!(
+        Script::load(file.path()).unwrap(),
+        Script::parse(EVERY_KEY).unwrap()
+    );
+}

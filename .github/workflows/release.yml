@@ -1,4 +1,4 @@
-# Not run by its authors: only actionlint has checked it.
+# Not run by its authors.
 # On a version tag, builds and checks the packages and drafts a release with them.
 name: Release
 

@@ -1,4 +1,4 @@
-"""How soon each strategy finds the planted crashes, and how short and dependable their scripts get."""
+"""How soon each strategy finds the planted crashes, and how good their scripts get."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -34,7 +34,7 @@ def race(trial: Trial) -> Race:
 
 
 def tell_races(races: list[Race]) -> str:
-    """A crash that the model missed counts as twice its budget, so that it cannot flatter the ratio."""
+    """A crash that the model missed counts as twice its budget, so as not to flatter the ratio."""
     found = [sum(len(run) for run in side) for side in zip(*races, strict=True)]
     both = [(it.model.get(name, 2 * ACTIONS), n) for it in races for name, n in it.taps.items()]
     model, taps = (sum(pair[side] for pair in both) for side in (0, 1))
@@ -71,8 +71,9 @@ def shrink(trial: Trial) -> list[Shrunk]:
 def tell_shrunk(trials: Iterable[list[Shrunk]]) -> str:
     every = [it for trial in trials for it in trial]
     long = [it for it in every if it.steps_taken >= LONG]
+    steady = sum(it.replays == REPLAYS for it in every)
+    short, cut = (sum(it.excess <= 1 for it in some) for some in (every, long))
     return (
-        f"{sum(it.replays == REPLAYS for it in every)} of {len(every)} scripts replay {REPLAYS} times"
-        f" out of {REPLAYS}; {sum(it.excess <= 1 for it in every)} are within a step of the minimum,"
-        f" as are {sum(it.excess <= 1 for it in long)} of the {len(long)} that had {LONG} or more"
+        f"{steady} of {len(every)} scripts replay {REPLAYS} times out of {REPLAYS}; {short} are"
+        f" within a step of the minimum, as are {cut} of the {len(long)} that had {LONG} or more"
     )

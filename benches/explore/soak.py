@@ -31,7 +31,9 @@ def soak(trial: Trial) -> str:
     flags = ["-o", str(folder), "--time", f"{MINUTES}m", "--minimize-time", "0", "--json"]
     with trial.open("planted") as target:
         command = [str(trial.binary), "explore", *EXPLORING, *flags, *target.flags]
-        with subprocess.Popen(command, env=os.environ | target.environment, stdout=subprocess.PIPE) as run:
+        with subprocess.Popen(
+            command, env=os.environ | target.environment, stdout=subprocess.PIPE
+        ) as run:
             while True:
                 try:
                     told = json.loads(run.communicate(timeout=OUTAGE_EVERY * 60 - 5)[0])

@@ -51,7 +51,7 @@ class Trial:
         if not file.exists():
             shutil.rmtree(self.path(name), ignore_errors=True)
             with self.open(faults) as target:
-                command = [self.binary, *map(str, arguments), "--json", *target.flags]
+                command = [str(self.binary), *map(str, arguments), "--json", *target.flags]
                 done = subprocess.run(
                     command, env=os.environ | target.environment, capture_output=True, text=True
                 )

@@ -8,7 +8,10 @@ from .trial import Told, Trial
 
 CHANGES = {
     "todo": {"new-wording": "Remove done", "stale-count": r"\d+ ?items left"},
-    "mail": {"new-setting": "Quiet hours", "blank-message": "gone:.*(hope|details|know|changed|keep)"},
+    "mail": {
+        "new-setting": "Quiet hours",
+        "blank-message": "gone:.*(hope|details|know|changed|keep)",
+    },
     "map": {"new-button": "Share", "wrong-minutes": r"Cycle: ?\d+ ?min"},
     "gallery": {"dead-button": "does nothing", "stale-position": r"\d+ ?of ?\d+"},
     "shop": {"total-nan": "NaN", "wrong-way": "Checkout.*another screen"},
@@ -50,8 +53,8 @@ def update(trial: Trial) -> Update:
 def tell_updates(updates: list[Update]) -> str:
     total = Update(*map(sum, zip(*updates, strict=True)))
     return (
-        f"{total.shown} of {2 * len(updates)} changes are shown, in {total.triples} triples (at most"
-        f" {max(it.triples for it in updates)} a run) and {total.actions} actions; the fresh runs had"
-        f" {ACTIONS * len(updates)}, and found their last news within {total.fresh_actions}."
+        f"{total.shown} of {2 * len(updates)} changes are shown, in {total.triples} triples (at"
+        f" most {max(it.triples for it in updates)} a run) and {total.actions} actions; the fresh"
+        f" runs had {ACTIONS * len(updates)}, and their last news within {total.fresh_actions}."
         f" Unchanged apps give {total.false_triples} triples"
     )

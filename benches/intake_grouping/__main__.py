@@ -2,48 +2,19 @@
 
 import argparse
 import json
-import os
 import random
-import shutil
-import subprocess
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import combinations
 from pathlib import Path
-from typing import Any
-from urllib.request import Request, urlopen
 
+from end_to_end.target import prefer_headless_shell
 from recordings.stage import ROOT
 
 from .bugs import BUGS
+from .service import Service, serving
 from .takes import PHONES, Take
-
-
-class Service:
-    def __init__(self, origin: str, token: str) -> None:
-        self._origin = origin
-        self._token = token
-
-    def call(self, path: str, body: bytes | None = None) -> Any:
-        request = Request(self._origin + path, body, {"Authorization": f"Bearer {self._token}"})
-        with urlopen(request) as answer:
-            return json.load(answer) if path.startswith("/api") else answer.read().decode()
-
-
-@contextmanager
-def serving(binary: Path, folder: Path) -> Iterator[Service]:
-    command: list[str | Path] = [binary, "serve", "--data", folder]
-    command += ["--listen", "127.0.0.1:0", "--conversions", "1"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout is not None
-            token, _, origin = (server.stdout.readline().split()[-1] for _ in range(3))
-            yield Service(origin, token)
-        finally:
-            server.terminate()
 
 
 def score(service: Service, takes: dict[int, Take]) -> None:
@@ -79,8 +50,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="another gives other items and detours")
     parser.add_argument("--only", default="", help="bugs whose name holds this")
     args = parser.parse_args()
-    if shell := shutil.which("chromium-headless-shell"):
-        os.environ.setdefault("REENACT_CHROME", shell)
+    prefer_headless_shell()
     args.videos.mkdir(parents=True, exist_ok=True)
     takes = [Take(bug, phone, args.seed) for bug in BUGS for phone in PHONES if args.only in bug]
     random.Random(args.seed).shuffle(takes)

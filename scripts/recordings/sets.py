@@ -94,8 +94,8 @@ def cursor(seed: int) -> Iterator[Recording]:
 
 def long(seed: int) -> Iterator[Recording]:
     take = Take(scenes.browse, f"seed={seed}", (seed, 10), px_per_dp=3, fps=60)
-    for minutes in (10, 60):
-        yield Recording(f"{minutes}_minutes.mp4", take, LEGACY, at_least=60 * minutes)
+    for seconds in (30, 300, 3600):
+        yield Recording(f"{seconds}_seconds.mp4", take, LEGACY, at_least=seconds)
 
 
 SETS = {

@@ -1,9 +1,10 @@
 //! A view that is nearly right → one that lies on the screen's edges to a fraction of a pixel.
 
-use super::plane::{Line, SQUARE, least_squares, quantile};
+use super::plane::{Line, SQUARE, least_squares};
 use super::view::{BEND, Lens};
 use super::{View, Xy};
 use crate::picture::Picture;
+use crate::stats::quantile;
 
 /// Added to brightness before taking ratios, so that noise in the black makes no edges.
 pub const NOISE_FLOOR: f64 = 12.0;

@@ -1,10 +1,10 @@
 //! A camera's frames → pictures of the screen that, like screenshots, change only when it does.
 
 use super::cv::{self, Warp};
-use super::plane::quantile;
 use super::tone::Tone;
 use super::{CameraError, View, edges, find_screen};
 use crate::picture::{Picture, Plane};
+use crate::stats::quantile;
 use crate::vision::ops;
 
 /// The pixels along a picture's shorter side. More than the camera gives only costs time.

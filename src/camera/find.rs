@@ -4,10 +4,11 @@
 //! outline. Lines are tried, not regions, so a hand across an edge or a dark part does no harm.
 
 use super::edges::{self, BORDER, LEAST_STEP, NOISE_FLOOR};
-use super::plane::{Line, depth_within, quantile};
+use super::plane::{Line, depth_within};
 use super::view::Lens;
 use super::{Eye, View, Xy, cv};
 use crate::picture::{Area, Picture, Plane};
+use crate::stats::quantile;
 use crate::vision::{ops, text};
 
 /// The longer side of the picture that is searched.

@@ -105,13 +105,6 @@ impl Div<f64> for Xy {
     }
 }
 
-/// The value that `share` of `values` lie below. `None` when there are none.
-pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> Option<f64> {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    let rank = (share * values.len().checked_sub(1)? as f64).round() as usize;
-    Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
-}
-
 /// The weights that best give each row's value from its terms. `None` when the rows leave some open.
 pub fn least_squares<const N: usize>(
     rows: impl IntoIterator<Item = ([f64; N], f64)>,

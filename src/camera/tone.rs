@@ -1,9 +1,10 @@
 //! A camera's picture of a screen → the colours that the screen was showing, as near as can be told.
 
 use super::edges::{self, level};
-use super::plane::{least_squares, quantile};
+use super::plane::least_squares;
 use super::{View, Xy, xy};
 use crate::picture::{Area, Picture, Plane};
+use crate::stats::quantile;
 use crate::vision::ops;
 
 /// Cells along each side of the grids of black and white.

@@ -124,3 +124,32 @@ fn dispatch(command: Command) -> anyhow::Result<Answer> {
         Command::Doctor(args) => doctor::run(args),
     }
 }
+
+#[cfg(all(test, feature = "intake"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_in_the_manual_is_accepted() {
+        let pages = std::fs::read_dir("docs")
+            .unwrap()
+            .map(|it| it.unwrap().path());
+        let (pages, mut count) = (pages.filter(|it| it.extension() == Some("md".as_ref())), 0);
+        for page in pages.chain(["README.md".into()]) {
+            let text = std::fs::read_to_string(&page).unwrap().replace("\\\n", "");
+            for line in text.lines().map(str::trim_start) {
+                let is_command = |word: &str| Command::has_subcommand(word);
+                if line.starts_with("reenact ") && line.split(' ').nth(1).is_some_and(is_command) {
+                    let parsed = Cli::try_parse_from(shlex::split(line).unwrap());
+                    assert!(
+                        parsed.is_ok(),
+                        "{page:?}: {line}\n{}",
+                        parsed.err().unwrap()
+                    );
+                    count += 1;
+                }
+            }
+        }
+        assert!(count > 30, "{count}");
+    }
+}

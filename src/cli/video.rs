@@ -106,7 +106,7 @@ pub fn report_doubts(analysis: &Analysis, conversion: &Conversion<'_>) {
     }
     if let Some(error) = &conversion.unread {
         say(format!(
-            "no text was read, so labels and dialogs are missing, and the taps of a PIN are not hidden: {error}"
+            "no text was read, so labels and dialogs are missing: {error}"
         ));
     }
     if conversion.wants_app {

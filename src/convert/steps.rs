@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use super::frames::{self, Draft};
 use super::launcher::Outside;
-use super::still::{READERS, side_by_side, text_status};
+use super::still::{READERS, Still, side_by_side, text_status};
 use super::typing::{self, Entry, Typing};
 use super::{Analysis, DetectError, Film, Indicator, Progress, Secret};
 use super::{clicks, crash, dialog, navigation, save, symptom, touch_steps};
 use crate::geometry::{Rotation, Viewport};
 use crate::script::{Orientation, Script, Step, StepKind, Stroke, Touch};
 use crate::vision::{ModelError, Scene};
+
+const SHORTEST_PIN: usize = 4;
 
 /// A script, and the frames of the video that each step comes from.
 pub struct Conversion<'a> {
@@ -169,9 +171,24 @@ fn drafts(analysis: &Analysis, entries: Vec<Entry>) -> Vec<Draft> {
     steps.into_iter().map(Draft::new).collect()
 }
 
-/// Whether any tap lands on a keyboard with letters.
+/// Whether any tap lands on a keyboard with letters, or enough for a PIN land on one screen.
 fn presses_keys(drafts: &[Draft], film: &mut Film<'_>) -> Result<bool, DetectError> {
-    for draft in drafts {
+    let presses = |draft: &Draft| match draft.step.kind {
+        StepKind::Touch(Touch::Tap { .. }) => 1,
+        StepKind::Touch(Touch::DoubleTap { .. }) => 2,
+        _ => 0,
+    };
+    let mut in_a_row = 0;
+    let mut earlier: Option<Still> = None;
+    for draft in drafts.iter().filter(|it| presses(it) > 0) {
+        let screen = film.still(draft.before)?;
+        if earlier.is_some_and(|it| it.difference(&screen).is_new_screen()) {
+            in_a_row = 0;
+        }
+        (in_a_row, earlier) = (in_a_row + presses(draft), Some(screen));
+        if in_a_row >= SHORTEST_PIN {
+            return Ok(true);
+        }
         if let StepKind::Touch(Touch::Tap { at, .. }) = draft.step.kind {
             let scene = Scene::new(
                 &*film.screen(draft.before)?,

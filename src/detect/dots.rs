@@ -9,6 +9,7 @@ use super::observe::{Observations, Sighting};
 use super::rejoin::rejoin;
 use super::track::{Sample, TouchTrack};
 use crate::geometry::{Viewport, seconds_between, shifted};
+use crate::stats::median;
 
 /// A video shows a dot only if some chain is this convincing.
 const PROOF: f32 = 0.9;
@@ -38,12 +39,6 @@ pub struct Dots {
     pub tracks: Vec<TouchTrack>,
     /// Whether it was seen too clearly and too often to be a look-alike.
     pub certain: bool,
-}
-
-pub fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
-    let mut values: Vec<f32> = values.into_iter().collect();
-    values.sort_by(f32::total_cmp);
-    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }
 
 /// The touches among the sightings; `None` when nothing behaves as a dot.

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::dots::median;
 use super::finder::Look;
 use super::link::{Chain, FADING, STAY, apart};
 use super::observe::{Observations, Sighting};
 use crate::geometry::{seconds_between, shifted};
+use crate::stats::median;
 
 /// Android's fade, in seconds, which stands where the video does not show its own.
 pub const USUAL_FADE: f32 = 0.2;

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::dots::median;
 use super::finder::{Look, Place, distance};
 use super::sprite::{Outline, PROBES, Paint, RAYS, Readings, Sprite, along};
 use super::window::View;
 use crate::picture::{Area, Plane, Yuv};
+use crate::stats::median;
 use crate::vision::change::{BLOCK, regions};
 
 /// An indicator's width and height in working pixels: about 12 to 80 dp.

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::dots::{Dots, find_dots, median};
+use super::dots::{Dots, find_dots};
 use super::finder::{Finder, Look, Mark, Place, distance};
 use super::layout::Layout;
 use super::learn::Learner;
@@ -18,6 +18,7 @@ use super::template::TemplateFinder;
 use super::window::View;
 use super::{DetectError, Detection, Detector, Indicator, Progress, Sample, cursor, infer};
 use crate::geometry::Viewport;
+use crate::stats::median;
 use crate::vision::runtime_status;
 
 /// A screen narrower than this share of what the first pass assumed is searched again, larger.

@@ -5,11 +5,11 @@
 
 use std::f32::consts::TAU;
 
-use super::dots::median;
 use super::finder::{Look, Place};
 use super::shots::Shot;
 use super::window::View;
 use crate::picture::Plane;
+use crate::stats::median;
 
 pub const RAYS: usize = 16;
 pub const PROBES: usize = 9;

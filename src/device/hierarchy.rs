@@ -4,7 +4,7 @@ use crate::geometry::{Screen, ScreenBox, ScreenPoint};
 use crate::vision::Node;
 
 /// The nodes that have bounds, in document order.
-pub(super) fn parse(xml: &str, screen: &Screen) -> Vec<Node> {
+pub(crate) fn parse(xml: &str, screen: &Screen) -> Vec<Node> {
     // A value holds no bare `<`, so each piece is one tag.
     let node = |tag: &str| {
         let attributes = attributes(tag);

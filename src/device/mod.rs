@@ -3,7 +3,7 @@
 pub mod adb;
 pub mod chrome;
 mod crash;
-mod hierarchy;
+pub(crate) mod hierarchy;
 mod web;
 pub mod webdriver;
 

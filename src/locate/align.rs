@@ -3,6 +3,7 @@
 use std::iter::repeat_n;
 
 use super::layout::{Anchor, Layout, voters};
+use crate::stats::quantile;
 use crate::vision::dp::{Rect, disparity};
 use crate::vision::widget::PICTURE;
 use crate::vision::{Element, Scene};
@@ -41,12 +42,6 @@ pub struct Alignment<'a> {
     looks: Vec<f32>,
     pairs: Vec<Option<(usize, Basis)>>,
     owners: Vec<Option<usize>>,
-}
-
-/// The value with this share of `values` below it.
-pub fn quantile(mut values: Vec<f32>, share: f32) -> Option<f32> {
-    values.sort_by(f32::total_cmp);
-    values.get((values.len() as f32 * share) as usize).copied()
 }
 
 impl<'a> Alignment<'a> {
@@ -256,7 +251,7 @@ impl<'a> Alignment<'a> {
                 (was.longer_side().min(160.0) / 20.0).ceil() as usize,
             )
         };
-        let zoom = quantile(rects.iter().flat_map(votes).collect(), 0.5).unwrap_or(1.0);
+        let zoom = quantile(rects.iter().flat_map(votes), 0.5).unwrap_or(1.0);
         let pitch = |pair: &[(Rect, Rect)]| {
             let (was, is) = (
                 pair[1].0.centre().y - pair[0].0.centre().y,
@@ -265,11 +260,8 @@ impl<'a> Alignment<'a> {
             (was > 24.0 && is > 0.0 && disparity(is / was, zoom) < 1.45).then_some(is / was)
         };
         self.layout.zoom = zoom;
-        self.layout.pitch = quantile(
-            rects.windows(2).filter_map(pitch).chain([zoom]).collect(),
-            0.5,
-        )
-        .unwrap_or(zoom);
+        self.layout.pitch =
+            quantile(rects.windows(2).filter_map(pitch).chain([zoom]), 0.5).unwrap_or(zoom);
     }
 
     fn may_pair(&self, from: usize, to: usize, basis: Basis) -> bool {

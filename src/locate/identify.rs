@@ -1,8 +1,9 @@
 //! Decides which element of the target, if any, is the one that was touched.
 
 use super::Evidence;
-use super::align::{Alignment, Basis, quantile};
+use super::align::{Alignment, Basis};
 
+use crate::stats::quantile;
 use crate::vision::dp::{Rect, best_by, disparity};
 
 use crate::vision::text::likeness;
@@ -268,7 +269,7 @@ impl Alignment<'_> {
                 .filter(|&(from, ..)| self.source.is_content(from) && self.is_recognised(from))
         };
         // Not the very brightest, which may reach over the edge of the dialog.
-        let brightest = |lights| quantile(lights, 0.8).unwrap_or_default();
+        let brightest = |lights: Vec<f32>| quantile(lights, 0.8).unwrap_or_default();
         let was = brightest(
             content()
                 .map(|(from, ..)| light(&self.source.elements[from]))

@@ -11,9 +11,10 @@ use super::config::FORMAT;
 use super::plan::{OVERTRAVEL, SHALLOWEST};
 use super::sight::Backdrop;
 use super::{Calibration, CameraSettings, Config, RigError, RobotSettings, ScreenSettings};
-use crate::camera::plane::{Homography, MIDDLE, SQUARE, depth_within, least_squares, quantile};
+use crate::camera::plane::{Homography, MIDDLE, SQUARE, depth_within, least_squares};
 use crate::camera::tip::Tip;
 use crate::camera::{Camera, CameraError, View, Xy, find_screen, upright, view_at, xy};
+use crate::stats::quantile;
 
 /// What a camera's latency is taken to be until it is measured: on a cable, and on a network.
 const LATENCY: [Duration; 2] = [Duration::from_millis(400), Duration::from_millis(2500)];

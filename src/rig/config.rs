@@ -118,13 +118,13 @@ impl Calibration {
 impl Config {
     /// Reads and checks a file.
     pub fn load(path: &Path) -> Result<Self, RigError> {
-        let text = std::fs::read_to_string(path).map_err(|error| {
+        let text = crate::text::read(path).map_err(|error| {
             format!("cannot read it ({error}); `reenact rig calibrate` writes one")
         });
         (text.and_then(|text| Self::parse(&text))).map_err(|why| RigError::File(path.into(), why))
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct Version {
             rig: u32,

@@ -35,13 +35,13 @@ pub struct Grbl {
 
 /// A status report.
 #[derive(Debug, PartialEq)]
-struct Status {
+pub(super) struct Status {
     state: String,
     /// `None` when it gives work coordinates without their offset.
     position: Option<[f64; 3]>,
 }
 
-fn parse_status(line: &str) -> Option<Status> {
+pub(super) fn parse_status(line: &str) -> Option<Status> {
     let fields: Vec<&str> = line
         .strip_prefix('<')?
         .strip_suffix('>')?

@@ -29,6 +29,13 @@ pub use device::Rig;
 pub use sight::{Inspection, inspect};
 pub use sketch::{Sketch, sketch};
 
+/// Reads `text` as a robot's reply and as a rig file.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn read_as_reply_and_file(text: &str) {
+    grbl::parse_status(text);
+    let _ = Config::parse(text);
+}
+
 use crate::camera::CameraError;
 
 /// Why the rig could not be used.

@@ -3,10 +3,11 @@
 use std::time::Instant;
 
 use super::{Config, RigError};
-use crate::camera::plane::{Line, SQUARE, quantile};
+use crate::camera::plane::{Line, SQUARE};
 use crate::camera::tip::{Tip, pixel_at, round_end};
 use crate::camera::{CameraError, Eye, View, Xy, cv, find_screen};
 use crate::picture::{Picture, Plane};
+use crate::stats::quantile;
 use crate::vision::ops;
 
 /// A dark stylus shows against pixels at least this bright.

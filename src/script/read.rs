@@ -83,7 +83,7 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 impl Script {
-    /// Reads the script in the UTF-8 file at `path`.
+    /// Reads the script in the file at `path`.
     pub fn load(path: &Path) -> Result<Self, ScriptError> {
         read_text(path)
             .and_then(|text| Self::parse(&text))
@@ -111,8 +111,7 @@ fn read_text(path: &Path) -> Result<String, ScriptError> {
         })
         .map_err(|error| ScriptError::new(format!("cannot read the script: {error}")))?;
     check_size(bytes.len())?;
-    String::from_utf8(bytes)
-        .map_err(|_| ScriptError::new("this is not UTF-8 text; save the script as UTF-8"))
+    crate::text::decode(&bytes).map_err(|error| ScriptError::new(error.to_string()))
 }
 
 fn check_size(bytes: usize) -> Result<(), ScriptError> {

@@ -9,6 +9,7 @@ mod faults;
 mod phone;
 mod reports;
 mod server;
+mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 mod uploads;

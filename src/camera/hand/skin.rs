@@ -4,10 +4,10 @@
 //! sleeve; its colours are learnt there, and weighed against those that the screen shows.
 
 use super::SHORT_SIDE_DP;
-use crate::camera::plane::quantile;
 use crate::camera::tip::pixel_at;
 use crate::camera::{View, Xy, cv, xy};
 use crate::picture::{Picture, Plane};
+use crate::stats::quantile;
 use crate::vision::ops;
 
 /// Pixels along the screen's shorter side while it is watched, and round it.

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::skin::{Canvas, DP, Skin, apart};
-use crate::camera::plane::quantile;
 use crate::camera::tip::{pixel_at, round_end};
 use crate::camera::{View, Xy, cv, xy};
 use crate::picture::{Picture, Plane};
+use crate::stats::quantile;
 use crate::vision::ops;
 
 /// The largest radius of a fingertip, in dp: a thumb on a small screen.
@@ -111,7 +111,7 @@ impl Watcher {
             .step_by(37)
             .filter(|&it| visible.data[it] > 0 && self.last_seen[it].is_some());
         if let Some(noise) = quantile(
-            some.map(|it| apart(colours[it], self.plate[it]).into()),
+            some.map(|it| f64::from(apart(colours[it], self.plate[it]))),
             0.6,
         ) {
             // A change of the screen must not pass for noise, so this moves slowly.

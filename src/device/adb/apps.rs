@@ -168,7 +168,7 @@ pub(super) fn start_shortcut(
 }
 
 /// The arguments of `am start` for each intent of a shortcut.
-fn shortcut_intents<'a>(
+pub(super) fn shortcut_intents<'a>(
     dump: &'a str,
     app: &str,
     label: &str,

@@ -51,7 +51,7 @@ pub(super) fn capture(
 }
 
 /// Width, height, format and, from Android 8.1, colour space; then rows without padding.
-fn decode(bytes: &[u8]) -> Option<Picture> {
+pub(super) fn decode(bytes: &[u8]) -> Option<Picture> {
     let (&[width, height, format, ..], _) = bytes.as_chunks::<4>() else {
         return None;
     };

@@ -47,7 +47,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-struct Logged {
+pub(super) struct Logged {
     /// The log line that names the process.
     line: String,
     process: String,
@@ -93,7 +93,7 @@ impl CrashLog {
     }
 }
 
-fn parse(log: &str) -> Vec<Logged> {
+pub(super) fn parse(log: &str) -> Vec<Logged> {
     let entries: Vec<Entry> = log.lines().filter_map(Entry::read).collect();
     // The processes whose death is accounted for: by a crash, or by Android's own decision.
     let mut explained: HashSet<&str> = (entries.iter())

@@ -66,7 +66,7 @@ impl Viewport {
         )))
     }
 
-    fn parse(line: &str) -> Option<Self> {
+    pub(super) fn parse(line: &str) -> Option<Self> {
         let field = |name: &str, close| between(line, name, close).map(numbers);
         let rectangle = |name| match field(name, "]")?[..] {
             [left, top, right, bottom] if right > left && bottom > top => {

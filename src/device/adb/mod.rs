@@ -36,6 +36,23 @@ pub use server::list_devices;
 pub(crate) use touchscreen::{Axis, Touchscreen};
 pub(crate) use window::wake;
 
+/// Hands `bytes` to each reader of what a phone or the adb server answers.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn read_as_any_reply(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    capture::decode(bytes);
+    Touchscreen::parse_all(&text);
+    crashes::parse(&text);
+    let _ = apps::shortcut_intents(&text, "com.example", "New");
+    complaint(&text);
+    for line in text.lines() {
+        if let Some(viewport) = Viewport::parse(line) {
+            viewport.on_panel(viewport.in_pixels([0.5, 0.5]));
+        }
+        Listed::parse(line).map(|it| it.trouble());
+    }
+}
+
 /// Which phone to open, and how. Build it with `..Options::default()`.
 #[derive(Debug, Clone, Default)]
 pub struct Options {

@@ -33,9 +33,9 @@ pub fn read_capabilities(file: &Path) -> Result<Value, DeviceError> {
             file.display()
         ))
     };
-    let text = std::fs::read_to_string(file).map_err(|error| failed(&error))?;
+    let text = crate::text::read(file).map_err(|error| failed(&error))?;
     // Read as any value first: serde's type errors would quote the file, credentials and all.
-    match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
+    match serde_json::from_str(&text) {
         Ok(object @ Value::Object(_)) => Ok(object),
         Ok(_) => Err(failed(&"it is not an object")),
         Err(error) => Err(failed(&error)),

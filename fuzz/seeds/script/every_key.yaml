@@ -1,0 +1,1 @@
+../../../testdata/scripts/every_key.replay.yaml
