@@ -20,6 +20,9 @@ const QUICKEST_TAP: f32 = 0.115;
 /// No finger stays down, or up, for less than this many seconds.
 const FLICKER: f32 = 0.04;
 
+/// A second tap lands further than this many diameters from the first.
+const SAME_SPOT: f32 = 0.1;
+
 /// Two fingers this many diameters apart may have been one to the touch panel a frame ago.
 const MERGES_WITHIN: f32 = 5.0;
 
@@ -93,7 +96,8 @@ fn resumes(
     };
     let out_and_back = moves(earlier) && at_edge(last) && at_edge(next) && apart(last, next) < 3.0;
     // No finger lifts and lands without a fade between.
-    let flickers = gap < FLICKER && apart(last, next) < STAY;
+    let has_dimmed = earlier.iter().rev().take(2).any(|s| s.opacity < FADING);
+    let flickers = gap < FLICKER && apart(last, next) < if has_dimmed { SAME_SPOT } else { STAY };
     let only_fade =
         later.iter().all(|s| s.opacity < FADING) && apart(last, next) < 0.5 && gap < DROPPED;
     // Touch panels report two fingers that come close as one, and the other then lands anew.
@@ -129,7 +133,7 @@ fn relit(seen: &Observations, earlier: &[Sighting], later: &[Sighting]) -> bool 
             < if since(first, next) < QUICKEST_TAP {
                 0.5
             } else {
-                0.1
+                SAME_SPOT
             }
         && (since(first, next) < QUICKEST_TAP || flicker)
 }

@@ -70,7 +70,7 @@ impl Alignment<'_> {
         }))
     }
 
-    /// For an icon that each row has, the one in the row that says what its own does.
+    /// For an icon or a line that each row has, the one in the row that says what its own does.
     pub fn in_named_row(&mut self, cue: usize) -> Result<Option<Match>, ModelError> {
         let (source, target) = (self.source, self.target);
         let was = source.elements[cue].rect;
@@ -100,10 +100,18 @@ impl Alignment<'_> {
                 name_is.centre().y + below(name_was) * self.layout.zoom.midpoint(self.layout.pitch);
             let mut twins = (0..target.elements.len()).filter(|&to| {
                 let is = target.elements[to].rect;
+                // A larger font cuts a line elsewhere, so only its beginning stays.
+                let is_stacked = source.elements[cue].wordy
+                    && target.elements[to].wordy
+                    && (was.left - name_was.left)
+                        .abs()
+                        .max((is.left - name_is.left).abs())
+                        < DRIFT;
+                let is_twin =
+                    is_stacked || (self.look(cue, to) > SAME_ICON && self.misfit(cue, to) < 1.6);
                 (is.centre().y - y).abs() < DRIFT
-                    && (is.left > name_is.left) == (was.left > name_was.left)
-                    && self.look(cue, to) > SAME_ICON
-                    && self.misfit(cue, to) < 1.6
+                    && (is.left > name_is.left + DRIFT) == (was.left > name_was.left + DRIFT)
+                    && is_twin
             });
             let only = twins.next().filter(|_| twins.next().is_none());
             return Ok(only.map(|to| self.matched(cue, to, Evidence::Neighbours)));

@@ -5,12 +5,24 @@ use std::rc::Rc;
 use super::{Difference, paired};
 use crate::vision::Scene;
 
+/// A list has shifted when this many of its lines have moved up or down by this many dp.
+const SHIFT: (usize, f32) = (3, 16.0);
+
+/// Whether lines that both screens show lie at other heights, as after a row came or went.
+fn has_shifted(old: &Scene, new: &Scene) -> bool {
+    let moved = paired(old, new).into_iter().filter(|(item, partner)| {
+        item.wordy && partner.is_some_and(|it| (it.rect.top - item.rect.top).abs() > SHIFT.1)
+    });
+    moved.count() >= SHIFT.0
+}
+
 /// What one step changed in the recording.
 pub struct Effect {
     /// The screens before and after, each with the items that only it has.
     sides: [(Rc<Scene>, Vec<usize>); 2],
     /// Whether anything changed at all, be it only a colour or a digit, and not by a keyboard.
     pub is_visible: bool,
+    shifts: bool,
 }
 
 impl Effect {
@@ -35,8 +47,14 @@ impl Effect {
         let come = only_on(&new, &old);
         Self {
             is_visible: !difference.is_empty() && !opens_keyboard,
+            shifts: old.keyboard().is_some() == new.keyboard().is_some() && has_shifted(&old, &new),
             sides: [(old, gone), (new, come)],
         }
+    }
+
+    /// Whether the recorded list shifted, and the target's has not since it was `earlier`.
+    pub fn awaits_shift(&self, earlier: &Scene, target: &Scene) -> bool {
+        self.shifts && !has_shifted(earlier, target)
     }
 
     /// How many lines of text came or went.

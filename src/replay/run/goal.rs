@@ -52,6 +52,8 @@ pub(super) struct Assessment {
     pub fit: Option<f32>,
     /// The share of the last action's effect that it shows.
     pub progress: Option<f32>,
+    /// Whether a list has yet to shift as the recorded one did.
+    pub lags: bool,
     /// What [`Goal::find`] gave, once that has been asked.
     pub placed: Option<Option<Placed>>,
 }
@@ -126,6 +128,8 @@ impl<'a> Goal<'a> {
                 .map(|before| resemblance(before, sight.scene())),
             progress: (self.effect.as_ref())
                 .and_then(|effect| effect.share_on(earlier(), sight.scene())),
+            lags: (self.effect.as_ref().zip(earlier()))
+                .is_some_and(|(effect, earlier)| effect.awaits_shift(earlier, sight.scene())),
             placed: None,
             sight,
         }

@@ -175,6 +175,7 @@ impl Run<'_> {
             Some(..STALE) if size >= LARGE_EFFECT => self.replay.options.timeout,
             Some(..STALE) if size > 1 || !look.answered => grace,
             _ if visible && !look.answered => grace,
+            _ if seen.lags && size < LARGE_EFFECT => grace,
             Some(ARRIVED..) if size > 1 => Duration::ZERO,
             Some(..ARRIVED) => LONG_REST,
             _ if self.last_scroll().is_some() => Duration::ZERO,
