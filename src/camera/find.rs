@@ -28,6 +28,10 @@ const WHOLE_SIDE: f64 = 0.88;
 /// The sine of the sharpest corner: 35 degrees of tilt and a wide lens give about 55 degrees.
 const SHARPEST: f64 = 0.75;
 
+/// An outline round this share of the frame may be the frame's own border, and one in this range a screen.
+const WHOLE_FRAME: f64 = 0.82;
+const SCREEN_IN_FRAME: std::ops::Range<f64> = 0.08..0.5;
+
 fn log_level(level: f64) -> f64 {
     LOG_SCALE * (1.0 + level / NOISE_FLOOR).ln()
 }
@@ -37,21 +41,21 @@ struct Side {
     line: Line,
     /// The distance along the line of the first entry.
     start: f64,
-    /// Running totals of the places with an edge, and of the brightness outside there.
-    totals: Vec<[f64; 2]>,
+    /// Running totals of the places with an edge, and of the brightness outside and inside there.
+    totals: Vec<[f64; 3]>,
 }
 
 impl Side {
     fn new(line: Line, lens: &Lens, logs: &Plane) -> Self {
         let reach = 1.3 * lens.middle().length();
         let start = line.along.dot(lens.middle() - line.through) - reach;
-        let mut totals = vec![[0.0; 2]];
+        let mut totals = vec![[0.0; 3]];
         for index in 0..(2.0 * reach / STRIDE) as usize {
             let at = lens.bow(line.at(start + index as f64 * STRIDE));
-            let [count, sum] = totals[index];
+            let [count, outer, inner] = totals[index];
             totals.push(match edge_at(logs, at, line.along.normal()) {
-                Some(outside) => [count + 1.0, sum + outside],
-                None => [count, sum],
+                Some([outside, inside]) => [count + 1.0, outer + outside, inner + inside],
+                None => totals[index],
             });
         }
         Self {
@@ -61,20 +65,18 @@ impl Side {
         }
     }
 
-    /// Between two distances, the length that shows an edge and the mean brightness outside it.
-    fn seen(&self, from: f64, to: f64) -> [f64; 2] {
+    /// Between two distances, the length that shows an edge and the mean brightness on each side.
+    fn seen(&self, from: f64, to: f64) -> [f64; 3] {
         let last = self.totals.len() - 1;
         let [a, b] =
             [from, to].map(|at| self.totals[last.min(((at - self.start) / STRIDE) as usize)]);
-        [
-            (b[0] - a[0]) * STRIDE,
-            (b[1] - a[1]) / (b[0] - a[0]).max(1.0),
-        ]
+        let mean = |i: usize| (b[i] - a[i]) / (b[0] - a[0]).max(1.0);
+        [(b[0] - a[0]) * STRIDE, mean(1), mean(2)]
     }
 }
 
-/// The brightness outside an edge near `at`, if there is one.
-fn edge_at(logs: &Plane, at: Xy, inward: Xy) -> Option<f64> {
+/// The brightness outside and inside an edge near `at`, if there is one.
+fn edge_at(logs: &Plane, at: Xy, inward: Xy) -> Option<[f64; 2]> {
     let mut across = [0.0_f64; 6];
     for (index, value) in across.iter_mut().enumerate() {
         let at = at + inward * (index as f64 - 2.5);
@@ -83,7 +85,8 @@ fn edge_at(logs: &Plane, at: Xy, inward: Xy) -> Option<f64> {
     let outside = across[0].min(across[1]).min(across[2]);
     // A thin bright line, such as a glint on the rim, is dark again further in.
     let inside = across[4].min(across[5]);
-    (inside - outside >= LOG_SCALE * LEAST_STEP && outside <= log_level(BORDER)).then_some(outside)
+    (inside - outside >= LOG_SCALE * LEAST_STEP && outside <= log_level(BORDER))
+        .then_some([outside, inside])
 }
 
 /// The lines on which the longest pieces of edge lie.
@@ -120,6 +123,8 @@ struct Outline {
     /// The least share of a side that shows an edge, and the brightest border.
     weakest: f64,
     border: f64,
+    /// The dimmest that a side is just inside.
+    rim: f64,
 }
 
 impl Outline {
@@ -130,11 +135,12 @@ impl Outline {
             score: 0.0,
             weakest: 1.0,
             border: 0.0,
+            rim: f64::INFINITY,
         };
         let mut lengths = [0.0; 4];
         for (i, side) in sides.iter().enumerate() {
             let [from, to] = [i + 3, i + 1].map(|other| side.line.crossing(&sides[other % 4].line));
-            let [seen, border] = side.seen(from, to);
+            let [seen, border, rim] = side.seen(from, to);
             lengths[i] = to - from;
             if lengths[i] < 0.1 * lens.middle().length() || seen < SIDE_SEEN * lengths[i] {
                 return None;
@@ -143,6 +149,7 @@ impl Outline {
             outline.score += 2.0 * seen - lengths[i];
             outline.weakest = outline.weakest.min(seen / lengths[i]);
             outline.border = outline.border.max(border);
+            outline.rim = outline.rim.min(rim);
         }
         let within = |i: usize, j: usize, most: f64| {
             lengths[i] < most * lengths[j] && lengths[j] < most * lengths[i]
@@ -170,8 +177,20 @@ impl Outline {
         let inset = |corner: &Xy| depth_within(&case.corners, *corner) > 2.5;
         self.weakest > WHOLE_SIDE
             && self.area() > 0.5 * case.area()
-            && self.border < case.border + LOG_SCALE * LEAST_STEP
+            && (self.border < case.border + LOG_SCALE * LEAST_STEP
+                || self.border < case.rim - 2.0 * LOG_SCALE * LEAST_STEP)
             && self.corners.iter().all(inset)
+    }
+
+    fn share_of_frame(&self) -> f64 {
+        self.area() / (4.0 * self.lens.middle().x * self.lens.middle().y)
+    }
+
+    /// Whether this is a screen in a picture that has black borders of its own, which `picture` follows.
+    fn is_pictured_in(&self, picture: &Self) -> bool {
+        picture.share_of_frame() > WHOLE_FRAME
+            && self.weakest > WHOLE_SIDE
+            && SCREEN_IN_FRAME.contains(&self.share_of_frame())
     }
 }
 
@@ -189,6 +208,17 @@ fn outlines(pieces: &[[Xy; 2]], lens: Lens, logs: &Plane) -> Vec<Outline> {
         }
     }
     found
+}
+
+/// The index of the outline that is the screen's: the best, unless that is round the screen.
+fn screen_among(all: &[Outline]) -> Option<usize> {
+    let best = |test: &dyn Fn(&Outline) -> bool| {
+        let fitting = (0..all.len()).filter(|&index| test(&all[index]));
+        fitting.max_by(|&a, &b| all[a].merit().total_cmp(&all[b].merit()))
+    };
+    let largest = best(&|_| true)?;
+    let device = best(&|it| it.is_pictured_in(&all[largest])).unwrap_or(largest);
+    best(&|it| it.is_framed_by(&all[device])).or(Some(device))
 }
 
 /// `size` scaled down for the search.
@@ -211,17 +241,15 @@ pub fn find_shared(frames: &[Picture]) -> Option<(usize, View)> {
     let found = order
         .into_iter()
         .filter_map(|index| Some((index, find_scored(&frames[index])?)));
-    let (mut best, mut whole) = (None::<(usize, View, f64)>, 0);
+    let (mut views, mut outlines) = (Vec::new(), Vec::new());
     for (index, (view, outline)) in found {
-        if best.is_none_or(|best| best.2 < outline.merit()) {
-            best = Some((index, view, outline.merit()));
-        }
-        whole += usize::from(outline.weakest > WHOLE_SIDE);
-        if whole == ENOUGH {
+        views.push((index, view));
+        outlines.push(outline);
+        if outlines.iter().filter(|it| it.weakest > WHOLE_SIDE).count() == ENOUGH {
             break;
         }
     }
-    best.map(|(index, view, _)| (index, view))
+    Some(views[screen_among(&outlines)?])
 }
 
 fn find_scored(frame: &Picture) -> Option<(View, Outline)> {
@@ -260,13 +288,7 @@ fn find_scored(frame: &Picture) -> Option<(View, Outline)> {
     let all = BENDS
         .map(|bend| outlines(&pieces, Lens { size, bend }, &logs))
         .concat();
-    let better = |a: &&Outline, b: &&Outline| a.merit().total_cmp(&b.merit());
-    let largest = all.iter().max_by(better)?;
-    let framed = all
-        .iter()
-        .filter(|it| it.is_framed_by(largest))
-        .max_by(better);
-    let best = framed.unwrap_or(largest);
+    let best = &all[screen_among(&all)?];
 
     let mut view = View::new(size, best.corners, best.lens.bend)?.scaled(frame.dimensions().into());
     for reach in [2.5, 1.5] {

@@ -30,6 +30,10 @@ const TAP: Range<f64> = 0.05..0.15;
 const LEAST_DRAG: f64 = 24.0;
 const LEAST_FLICK: f64 = 55.0;
 
+/// A stroke's way is taken over this many frames, and the content may seem to leave it for so many.
+const WAY_FRAMES: usize = 4;
+const UNDRAGGED_FRAMES: usize = 4;
+
 /// One touch.
 pub struct Contact {
     /// Seconds and dp, from the landing to the lift.
@@ -63,7 +67,10 @@ pub fn find(moments: &[Moment]) -> Vec<Contact> {
         path,
         contacts: Vec::new(),
     };
-    for run in finder.path.runs(2, |index| moments[index].dragged) {
+    for run in finder
+        .path
+        .runs(UNDRAGGED_FRAMES, |index| moments[index].dragged)
+    {
         finder.contacts.extend(finder.drag(run));
     }
     let mut last = (f64::NEG_INFINITY, 0.0);
@@ -116,27 +123,28 @@ impl Finder<'_> {
     /// The swipe of a `run` of moments in which the content moves with the finger.
     fn drag(&self, run: Range<usize>) -> Option<Contact> {
         let (path, is_dragged) = (&self.path, |index: &usize| self.moments[*index].dragged);
-        let way = path.velocity(run.start)?.unit();
-        let straight = run
-            .clone()
-            .take_while(|&it| it == run.start || path.heads(it, way));
-        let dragged: Vec<usize> = straight.filter(is_dragged).collect();
-        let (first, mut last) = (path.beginning(run.start, way, 0.25), *dragged.last()?);
+        // One frame's step is too noisy to give the way.
+        let early = run.clone().take(WAY_FRAMES).rfind(is_dragged)?;
+        let way = (path.at(early) - path.at(run.start - 1)).unit();
+        let onward = (run.clone()).take_while(|&it| path.pace(it, way) > 0.0 || is_dragged(&it));
+        let dragged: Vec<usize> = onward.filter(is_dragged).collect();
         // Content that was already on its way, as in a transition, moves with the finger by chance.
         let began = path.time(run.start);
         let moving = self.changes(began - 0.2, began - 1e-3).count();
         if dragged.len() < if moving == 0 { 2 } else { 3 } || moving > 4 {
             return None;
         }
+        let first = path.landing(run.start.saturating_sub(moving), way);
+        let mut last = *dragged.last()?;
         // A finger that throws the content has lifted by the time that it slows down.
         let coasts = self
             .changes(path.time(last) + 0.12, path.time(last) + 0.25)
             .count()
             > 0;
         let fastest = (first + 1..=last)
-            .map(|it| path.speed(it))
+            .map(|it| path.pace(it, way))
             .fold(0.0, f64::max);
-        while coasts && path.speed(last) < 0.7 * fastest {
+        while coasts && last > first && path.pace(last, way) < 0.7 * fastest {
             last -= 1;
         }
         let mut swipe = self.swipe([first, last], 0.85)?;

@@ -15,6 +15,9 @@ const LONGEST_GAP: usize = 2;
 /// The cosine of the widest bend within a straight stretch.
 const STRAIGHT: f64 = 0.85;
 
+/// Content begins to follow a finger between these many seconds after it lands.
+const FOLLOWS: Range<f64> = 0.09..0.27;
+
 /// A time in which the fingertip hardly moves.
 pub struct Stop {
     pub start: f64,
@@ -98,6 +101,30 @@ impl Path {
             && self.time(index - 1) - self.time(first - 1) <= seconds
         {
             (first, slowest) = (first - 1, slowest.min(self.speed(first)));
+        }
+        first
+    }
+
+    /// Its speed that `way` from the moment before `index` to the one after; zero where it is not seen.
+    pub fn pace(&self, index: usize, way: Xy) -> f64 {
+        let known = [index, index + 1]
+            .into_iter()
+            .filter_map(|it| self.velocity(it));
+        let paces = Vec::from_iter(known.map(|it| it.dot(way)));
+        paces.iter().sum::<f64>() / paces.len().max(1) as f64
+    }
+
+    /// Where a stroke that `way` began, which the content first followed at `index`: the last
+    /// moment before that in which the finger was at its slowest.
+    pub fn landing(&self, index: usize, way: Xy) -> usize {
+        let mut first = index;
+        while self.velocity(first).is_some() {
+            let (back, pace) = (self.time(index) - self.time(first), self.pace(first, way));
+            let slows = pace > STANDING && self.pace(first - 1, way) < pace;
+            if back > FOLLOWS.end || (back > FOLLOWS.start && !slows) {
+                break;
+            }
+            first -= 1;
         }
         first
     }
