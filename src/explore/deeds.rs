@@ -65,22 +65,18 @@ pub(super) fn steps(
             ..Step::new(StepKind::Touch(press.at(ScreenPoint { x, y })))
         })
     };
-    let stroke = |ends: [[f32; 2]; 2], release| {
+    // A thrown list or map never stops at the same place twice.
+    let stroke = |ends: [[f32; 2]; 2]| {
         let [from, to] = ends.map(|[x, y]| ScreenPoint { x, y });
         StepKind::Touch(Touch::Swipe(Stroke {
-            release,
+            release: Release::Rest,
             ..Stroke::straight(from, to, STROKE)
         }))
     };
-    let scroll = |ys: [f32; 2]| {
-        stroke(
-            ys.map(|y| [0.5, if view.keyboard { 0.6 * y } else { y }]),
-            Release::Rest,
-        )
-    };
+    let scroll = |ys: [f32; 2]| stroke(ys.map(|y| [0.5, if view.keyboard { 0.6 * y } else { y }]));
     let swipe = |xs: [f32; 2]| {
         let [_, y] = Some(choice.at.unwrap_or([0.5; 2])).filter(allowed)?;
-        Some(stroke(xs.map(|x| [x, y]), Release::AsPath))
+        Some(stroke(xs.map(|x| [x, y])))
     };
     let kinds = match choice.verb {
         Verb::Tap => return Some(vec![press(Press::Tap(None))?]),

@@ -18,7 +18,7 @@ use crate::picture::to_webp;
 use crate::replay::{
     self, Clock, Fault, Live, Preparation, Replay, ReplayError, Rest, Sight, minimize,
 };
-use crate::script::{Expectation, RecordedScreen, Script, Step, StepKind};
+use crate::script::{Expectation, RecordedScreen, Script, Step, StepKind, Touch};
 
 const SCREENS: &str = "screens";
 /// A lost target is asked for this many times, this long apart.
@@ -302,6 +302,13 @@ impl<'d> Session<'_, 'd> {
             let step = Step {
                 before: std::mem::replace(&mut frame, after.clone()),
                 after,
+                // A touch that showed no effect may be on a mere shape, which a replay need not find.
+                optional: !now.answered
+                    && now.crash.is_none()
+                    && matches!(
+                        step.kind,
+                        StepKind::Touch(Touch::Tap { .. } | Touch::LongPress { .. })
+                    ),
                 ..step
             };
             self.script

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use super::{Change, Model, Situation, Strategy};
 use crate::explore::view::pattern;
-use crate::explore::{Choice, End, Entry, ExploreError, Move, Verb, View};
+use crate::explore::{Choice, End, Entry, ExploreError, Move, Verb, View, Widget};
 use crate::replay::compare::says;
 use crate::vision::dp::best_by;
 use past::{Past, Stop};
@@ -45,6 +45,21 @@ pub struct Since {
     /// The pages of this run that are new, and those that lie behind something related.
     fresh: BTreeSet<usize>,
     related: BTreeSet<usize>,
+}
+
+/// Whether `choice` is a stroke that left the content elsewhere than at `stop`, with other things in view.
+fn is_shifted(choice: &Choice, view: &View, stop: &Stop) -> bool {
+    use Verb::{ScrollDown, ScrollUp, SwipeLeft, SwipeRight};
+    let has_moved = |was: &Widget| {
+        let mut namesakes = view
+            .widgets
+            .iter()
+            .filter(|it| it.name == was.name)
+            .peekable();
+        namesakes.peek().is_some() && namesakes.all(|it| it.distance(was.at) > 0.0)
+    };
+    matches!(choice.verb, ScrollDown | ScrollUp | SwipeLeft | SwipeRight)
+        && stop.entry.view.widgets.iter().any(has_moved)
 }
 
 impl Since {
@@ -92,7 +107,8 @@ impl Since {
                 .and_then(|(view, at)| view.widget_at(at)),
         );
         let stop = stop.filter(|_| !self.astray);
-        let (mut came, mut gone) = self.past.differences(&seen.view, stop);
+        let aligned = stop.filter(|it| !is_shifted(choice, &seen.view, it));
+        let (mut came, mut gone) = self.past.differences(&seen.view, aligned);
         let is_typed = |word: &str| {
             stop.is_none()
                 && super::TEXTS
@@ -162,7 +178,10 @@ impl Since {
         }
         (self.looks, self.answered) = (0, false);
         let strays = |stop: &Stop| {
-            seen.end != stop.entry.end || !seen.answered || self.past.is_elsewhere(&seen.view, stop)
+            seen.end != stop.entry.end
+                || !seen.answered
+                || self.past.is_elsewhere(&seen.view, stop)
+                || is_shifted(&choice, &seen.view, stop)
         };
         self.astray |= stop.as_ref().is_none_or(strays);
         let page = now

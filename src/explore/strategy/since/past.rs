@@ -10,6 +10,9 @@ use crate::explore::{End, Entry, Graph, Verb, View, Widget};
 /// What shows within this many actions of a stop may be a message that comes and goes with time.
 const PASSING: usize = 6;
 
+/// This many lines that go, with nothing in their place, are more than such a message.
+const PARAGRAPH: usize = 3;
+
 /// One action of the tour.
 #[derive(Clone)]
 pub struct Stop {
@@ -123,7 +126,13 @@ impl Past {
     /// under the same history, numbers and lists count too.
     pub fn differences(&self, view: &View, stop: Option<&Stop>) -> (Vec<String>, Vec<String>) {
         let is_time = |word: &str| pattern(word).contains("#:#");
-        let is_unknown = |word: &&String| !self.words.contains(&pattern(word)) && !is_time(word);
+        // What an edge or another widget cuts off is no new word.
+        let is_unknown = |word: &&String| {
+            let name = pattern(word);
+            let is_part =
+                || !word.starts_with(ICON) && self.words.iter().any(|it| it.contains(&name));
+            !self.words.contains(&name) && !is_time(word) && !is_part()
+        };
         let Some(stop) = stop.filter(|stop| !self.is_elsewhere(view, stop)) else {
             // Icons that no tour has met may be shapes of a map, and a known page's list may hold anything.
             let is_fixed = |word: &&String| {
@@ -152,10 +161,13 @@ impl Past {
             is_unknown(word) || (!is_time(word) && replaces(word, theirs, ours) && !lingers)
         });
         let came: Vec<String> = came.cloned().collect();
+        let texts = theirs.difference(ours).filter(|it| !it.starts_with(ICON));
+        let is_emptied = ours.is_subset(theirs) && texts.count() >= PARAGRAPH;
         let gone = theirs.difference(ours).filter(|word| {
-            let was_fixed = stop
-                .to
-                .is_some_and(|page| self.fixtures[page].contains(&pattern(word)));
+            let was_fixed = is_emptied
+                || stop
+                    .to
+                    .is_some_and(|page| self.fixtures[page].contains(&pattern(word)));
             let stays = ours.iter().any(|it| pattern(it) == pattern(word));
             !is_time(word)
                 && if stays {
