@@ -13,13 +13,18 @@ pub fn cropped(plane: &Plane, area: Area) -> Plane {
     Plane {
         width: area.width(),
         height: area.height(),
-        data: pixels(plane, area).collect(),
+        data: Vec::from_iter(rows(plane, area)).concat(),
     }
+}
+
+/// The rows of `area`.
+pub fn rows(plane: &Plane, area: Area) -> impl Iterator<Item = &[u8]> {
+    (area.top..area.bottom).map(move |y| &plane.row(y)[area.left..area.right])
 }
 
 /// The pixels of `area`, row after row.
 pub fn pixels(plane: &Plane, area: Area) -> impl Iterator<Item = u8> + '_ {
-    (area.top..area.bottom).flat_map(move |y| plane.row(y)[area.left..area.right].iter().copied())
+    rows(plane, area).flatten().copied()
 }
 
 /// The area of these columns and rows.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::grey::{area, background, pixels, read_contrast, runs};
+use super::grey::{area, background, read_contrast, rows, runs};
 use super::watch::Strip;
 use crate::picture::Plane;
 use crate::vision::ModelError;
@@ -30,6 +30,8 @@ pub struct Ink {
     pub line: Range<usize>,
     /// Upright bars that are as high as the line.
     pub bars: Vec<Range<usize>>,
+    /// The most contrast in each column of the line.
+    strongest: Vec<u8>,
     /// The columns that show an indicator, a border, a crosshair or the caret, and no text.
     hidden: Vec<bool>,
     /// The columns that a dot or the mouse cursor covers.
@@ -43,13 +45,8 @@ impl Ink {
         let near = focus.saturating_sub(height)..contrast.width.min(focus + 2 * height);
         let tone = background(&contrast, area(near, line.clone()));
         (contrast.data.iter_mut()).for_each(|value| *value = value.abs_diff(tone));
-        let faintest = |rows: Range<usize>| {
-            rows.fold(vec![u8::MAX; contrast.width], |mut least, y| {
-                let pairs = least.iter_mut().zip(contrast.row(y));
-                pairs.for_each(|(least, value)| *least = (*least).min(*value));
-                least
-            })
-        };
+        let faintest = |rows| down_columns(&contrast, rows, u8::MAX, u8::min);
+        let strongest = down_columns(&contrast, line.clone(), 0, u8::max);
         let slack = 1 + height / 16;
         let within = faintest(line.start + slack..line.end - slack);
         let beyond = height / 4;
@@ -73,6 +70,7 @@ impl Ink {
             contrast,
             line,
             bars,
+            strongest,
             hidden,
             covered: strip.covered,
         }
@@ -100,8 +98,7 @@ impl Ink {
 
     /// The strongest contrast in a column of the line.
     fn strength(&self, x: usize) -> u8 {
-        let column = self.line.clone().map(|y| self.contrast.row(y)[x]);
-        column.max().filter(|_| !self.hidden[x]).unwrap_or(0)
+        if self.hidden[x] { 0 } else { self.strongest[x] }
     }
 
     /// The contrast of the text in `columns`.
@@ -200,13 +197,17 @@ impl Ink {
     /// Whether what lies above and below `columns` is as in `other`, so that the field has not moved.
     pub fn has_surroundings_of(&self, other: &Self, columns: Range<usize>) -> bool {
         let columns = columns.start..self.width().min(columns.end + self.height());
-        let rows = [0..self.line.start, self.line.end..self.contrast.height];
-        let parts = rows.map(|rows| area(columns.clone(), rows));
+        let parts = [0..self.line.start, self.line.end..self.contrast.height]
+            .map(|rows| area(columns.clone(), rows));
         let pairs = (parts.iter())
-            .flat_map(|&part| pixels(&self.contrast, part).zip(pixels(&other.contrast, part)));
-        let changed = pairs
-            .filter(|(a, b)| a.abs_diff(*b) > TEXT_CONTRAST / 2)
-            .count();
+            .flat_map(|&part| rows(&self.contrast, part).zip(rows(&other.contrast, part)));
+        let differing = |(mine, theirs): (&[u8], &[u8])| {
+            let pairs = mine.iter().zip(theirs);
+            pairs
+                .filter(|(a, b)| a.abs_diff(**b) > TEXT_CONTRAST / 2)
+                .count()
+        };
+        let changed: usize = pairs.map(differing).sum();
         25 * changed <= parts[0].size() + parts[1].size()
     }
 
@@ -236,6 +237,20 @@ impl Ink {
         }
         read_contrast(&clean)
     }
+}
+
+/// For each column, `start` and its pixels in `rows`, folded by `pick`.
+fn down_columns(
+    plane: &Plane,
+    rows: Range<usize>,
+    start: u8,
+    pick: impl Fn(u8, u8) -> u8,
+) -> Vec<u8> {
+    rows.fold(vec![start; plane.width], |mut picked, y| {
+        let pairs = picked.iter_mut().zip(plane.row(y));
+        pairs.for_each(|(so_far, value)| *so_far = pick(*so_far, *value));
+        picked
+    })
 }
 
 /// Whether `bar` ends where `line` does, and is no part of a longer one. A handle may hang below it.
