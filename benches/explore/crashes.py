@@ -1,6 +1,6 @@
 """How soon each strategy finds the planted crashes, and how good their scripts get."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from .trial import Told, Trial
@@ -33,15 +33,20 @@ def race(trial: Trial) -> Race:
     return Race(*({name: it["found_after"] for name, it in run.items()} for run in runs))
 
 
+def _costs(races: list[Race], names: Callable[[Race], Iterable[str]]) -> str:
+    """A miss counts as the taps' budget, which is twice the model's."""
+    pairs = [[run.get(name, 2 * ACTIONS) for run in it] for it in races for name in names(it)]
+    model, taps = (sum(pair[side] for pair in pairs) for side in (0, 1))
+    return f"{model} actions to {taps} ({model / max(taps, 1):.2f}) for the {len(pairs)}"
+
+
 def tell_races(races: list[Race]) -> str:
-    """A crash that the model missed counts as twice its budget, so as not to flatter the ratio."""
     found = [sum(len(run) for run in side) for side in zip(*races, strict=True)]
-    both = [(it.model.get(name, 2 * ACTIONS), n) for it in races for name, n in it.taps.items()]
-    model, taps = (sum(pair[side] for pair in both) for side in (0, 1))
     return (
         f"of {3 * len(races)} crashes, the model finds {found[0]} in {ACTIONS} actions and random"
-        f" taps {found[1]} in {2 * ACTIONS}; for those that the taps find, the model needs"
-        f" {model} actions to their {taps} ({model / max(taps, 1):.2f})"
+        f" taps {found[1]} in {2 * ACTIONS}; the model needs"
+        f" {_costs(races, lambda it: it.model | it.taps)} that either finds, and"
+        f" {_costs(races, lambda it: it.taps)} that the taps find"
     )
 
 

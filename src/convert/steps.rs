@@ -180,7 +180,11 @@ fn presses_keys(drafts: &[Draft], film: &mut Film<'_>) -> Result<bool, DetectErr
     };
     let mut in_a_row = 0;
     let mut earlier: Option<Still> = None;
-    for draft in drafts.iter().filter(|it| presses(it) > 0) {
+    for draft in drafts {
+        if presses(draft) == 0 {
+            in_a_row *= usize::from(draft.step.kind == StepKind::Unexplained);
+            continue;
+        }
         let screen = film.still(draft.before)?;
         if earlier.is_some_and(|it| it.difference(&screen).is_new_screen()) {
             in_a_row = 0;

@@ -27,6 +27,13 @@ pub struct Field {
 }
 
 impl Field {
+    /// The first of `fields` whose name `label` holds.
+    pub(super) fn named_by<'a>(label: &str, fields: &'a [Self]) -> Option<&'a Self> {
+        fields
+            .iter()
+            .find(|field| folded(label).contains(&folded(&field.name)))
+    }
+
     /// The variable that stands for the value of the field `name` in scripts.
     pub fn variable(name: &str) -> String {
         let letter = |it: char| {
@@ -83,11 +90,7 @@ pub(super) fn steps(
         Verb::LongPress => return Some(vec![press(Press::LongPress(None))?]),
         Verb::Submit if view.widgets.iter().any(|it| it.is_forbidden) => return None,
         Verb::Type | Verb::Submit => {
-            let name = folded(widget.map_or(focus, |it| &it.name));
-            let text = match fields
-                .iter()
-                .find(|field| name.contains(&folded(&field.name)))
-            {
+            let text = match Field::named_by(widget.map_or(focus, |it| &it.name), fields) {
                 Some(field) => format!("${{{}}}", Field::variable(&field.name))
                     .parse()
                     .ok()?,

@@ -5,7 +5,7 @@ mod names;
 use std::collections::BTreeSet;
 
 use super::view::pattern;
-use super::{ExploreError, View, Widget};
+use super::{ExploreError, Field, Options, View, Widget};
 use crate::convert::bar;
 use crate::convert::still::Still;
 use crate::replay::Secrets;
@@ -52,16 +52,19 @@ pub(super) fn view(
     scene: &Scene,
     nodes: &[Node],
     names: &mut Names,
-    never: &[String],
+    options: &Options,
     secrets: &Secrets,
 ) -> Result<View, ExploreError> {
+    // "Password" has letters in common with many a password, and must still name its field.
+    let public = |label: &str| match secrets.shows_in(label) {
+        true => Field::named_by(label, &options.fields).map(|field| field.name.clone()),
+        false => Some(label.to_owned()),
+    };
     let (mut things, mut words) = (Vec::<Thing>::new(), BTreeSet::new());
     let app = app_part(scene);
     for index in foreground(scene, app) {
-        let (element, mut word) = (&scene.elements[index], names.of(scene, index)?);
-        if secrets.shows_in(&word) {
-            word = "(a field's value)".to_owned();
-        }
+        let (element, word) = (&scene.elements[index], names.of(scene, index)?);
+        let word = public(&word).unwrap_or_else(|| "(a field's value)".to_owned());
         let (rect, is_text) = (element.rect, !word.starts_with(ICON));
         let continues = |above: &&mut Thing| {
             is_text
@@ -90,7 +93,7 @@ pub(super) fn view(
         nodes
             .iter()
             .filter(|it| app.contains(scene.rect(it.area).centre().into())),
-        secrets,
+        public,
     );
     let widget = |name: &str, kind: String, rect: Rect| {
         let (at, bounds) = (
@@ -114,7 +117,8 @@ pub(super) fn view(
         }
     };
     let is_never = |label: &String| {
-        label.split_whitespace().count() <= LABEL_WORDS && never.iter().any(|it| says(&[label], it))
+        label.split_whitespace().count() <= LABEL_WORDS
+            && options.never.iter().any(|it| says(&[label], it))
     };
     let mut widgets = Vec::from_iter(things.iter().map(|thing| Widget {
         is_field: thing.is_field,
@@ -179,14 +183,16 @@ fn add_nodes<'a>(
     things: &mut Vec<Thing>,
     scene: &Scene,
     nodes: impl Iterator<Item = &'a Node>,
-    secrets: &Secrets,
+    public: impl Fn(&str) -> Option<String>,
 ) {
     for node in nodes {
         let rect = scene.rect(node.area);
         let is_inside = |thing: &Thing| rect.contains(thing.rect.centre().into());
         let id = node.id.rsplit('/').next().unwrap_or_default();
-        let mut labels = Vec::from_iter([&node.description, id, &node.text].map(str::to_owned));
-        labels.retain(|it| !it.is_empty() && !secrets.shows_in(it));
+        let labels = [&node.description, id, &node.text]
+            .into_iter()
+            .filter(|it| !it.is_empty());
+        let labels = Vec::from_iter(labels.filter_map(&public));
         // A checkbox is an `input` too, and is about square.
         let is_field =
             FIELD_CLASSES.iter().any(|it| node.class.ends_with(it)) && rect.aspect() > 2.5;

@@ -374,7 +374,7 @@ impl<'d> Session<'_, 'd> {
         } else {
             None
         };
-        let (never, secrets) = (&self.options.never, self.replay.secrets());
+
         let view = Rc::new(View {
             activity: self.device.front_activity()?,
             picture: self.keep(&sight)?,
@@ -382,8 +382,8 @@ impl<'d> Session<'_, 'd> {
                 sight.scene(),
                 &nodes.unwrap_or_default(),
                 &mut self.names,
-                never,
-                secrets,
+                self.options,
+                self.replay.secrets(),
             )?
         });
         self.seen = Some((sight, view.clone()));

@@ -63,6 +63,7 @@ impl Past {
                 Some(None) => past.fixtures.push(patterns.clone()),
                 None => {}
             }
+            is_news |= !patterns.is_subset(&past.words);
             past.words.extend(
                 patterns
                     .into_iter()
