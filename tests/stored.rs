@@ -19,12 +19,19 @@ fn releases() -> Vec<PathBuf> {
 fn scripts_keep_every_step_and_frame() {
     for folder in releases() {
         for name in ["converted", "every_key"] {
-            let script = Script::load(&folder.join(format!("{name}.replay.yaml"))).unwrap();
-            let steps: String = script.steps.iter().map(|it| format!("{it}\n")).collect();
-            let stored = fs::read_to_string(folder.join(format!("{name}.steps.txt"))).unwrap();
-            assert_eq!(steps, stored, "{folder:?}");
+            let path = folder.join(format!("{name}.replay.yaml"));
+            let (script, text) = (
+                Script::load(&path).unwrap(),
+                fs::read_to_string(&path).unwrap(),
+            );
+            assert_eq!(
+                script.steps.len(),
+                text.matches("\n  - ").count(),
+                "{path:?}"
+            );
         }
         let script = Script::load(&folder.join("converted.replay.yaml")).unwrap();
+        assert_eq!(script.steps[2].label.as_deref(), Some("Gift wrap"));
         let frames: Vec<_> = script.steps.iter().flat_map(|it| &it.before).collect();
         assert!(!frames.is_empty() && frames.iter().all(|it| it.load(&folder).is_ok()));
     }

@@ -104,6 +104,19 @@ impl Still {
             })
     }
 
+    /// The most that a channel differs from `other`'s within `area`.
+    pub fn most_apart(&self, other: &Self, area: Area) -> u8 {
+        let cells = scaled(area, 1.0 / GRAIN as f32);
+        let colour = |still: &Self, x: usize, y: usize| {
+            Some(still.sketch.get_pixel_checked(x as u32, y as u32)?.0)
+        };
+        let places =
+            (cells.top..cells.bottom).flat_map(|y| (cells.left..cells.right).map(move |x| (x, y)));
+        let steps =
+            places.filter_map(|(x, y)| Some(apart(colour(self, x, y)?, colour(other, x, y)?)));
+        steps.max().unwrap_or(u8::MAX)
+    }
+
     /// `area` as a script writes it.
     pub fn bounds(&self, area: Area) -> ScreenBox {
         let whole = self.whole();

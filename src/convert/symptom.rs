@@ -34,6 +34,9 @@ const SETTLED: Duration = Duration::from_millis(700);
 const TIME_TO_ANSWER: Duration = Duration::from_millis(300);
 /// The most steps that it takes to stop a recorder in the notification shade.
 const SHADE_STEPS: usize = 4;
+/// A button's highlight reaches this many dp from the finger, and changes a channel by less than this.
+const BUTTON: f32 = 56.0;
+const TINT: u8 = 56;
 
 /// Drops the last steps where they only leave the app, as a reporter does to stop the recorder.
 pub fn drop_leaving(drafts: &mut Vec<Draft>, film: &mut Film<'_>) -> Result<(), DetectError> {
@@ -111,10 +114,14 @@ pub fn expectations(
     if last.after < last.end + TIME_TO_ANSWER && (parts.is_empty() || !resting) {
         return Ok(found);
     }
-    let Some(changed) = parts.iter().copied().reduce(Area::union) else {
+    let changed = parts.iter().copied().reduce(Area::union);
+    let is_tint = changed.is_some_and(|area| only_tints_button(last, area, &before, &after));
+    let Some(changed) = changed.filter(|_| !is_tint) else {
         if found.is_empty() {
             // The app did nothing, which may be the bug; or the reporter was pointing at it.
-            found.push(expect(Expectation::Frame(frame), None, app, last.after));
+            let mut stays = expect(Expectation::Frame(frame), None, app, last.after);
+            stays.before = if is_tint { last.after } else { last.before };
+            found.push(stays);
         }
         return Ok(found);
     };
@@ -139,6 +146,15 @@ pub fn expectations(
         }
     });
     Ok(found)
+}
+
+/// Whether all that `changed` is the faint highlight that a tap leaves on its button.
+fn only_tints_button(last: &Draft, changed: Area, before: &Still, after: &Still) -> bool {
+    let StepKind::Touch(Touch::Tap { at, .. }) = last.step.kind else {
+        return false;
+    };
+    let button = round(after.place(at), [BUTTON; 2]);
+    changed.union(button) == button && after.most_apart(before, changed) < TINT
 }
 
 /// The screen without the system's bars and the keyboard.

@@ -102,7 +102,14 @@ fn resumes(
         later.iter().all(|s| s.opacity < FADING) && apart(last, next) < 0.5 && gap < DROPPED;
     // Touch panels report two fingers that come close as one, and the other then lands anew.
     let merged = moves(later) && covered(last) && covered(next);
+    // No finger lifts in mid-stroke and lands again at once, to go on the same way.
+    let slides_on = gap < LOST_IN_FLIGHT
+        && moves(earlier)
+        && moves(later)
+        && apart(last, next) < 1.5
+        && apart(&earlier[0], &later[later.len() - 1]) > apart(&earlier[0], last) + 1.0;
     out_and_back
+        || slides_on
         || merged
         || (unfaded && (only_fade || flickers))
         || (unfaded && gap < LOST_IN_FLIGHT && flies_on(last, later))

@@ -250,12 +250,13 @@ fn list_of(thing: &Thing, all: &[Thing]) -> Option<String> {
         (None, None) => disparity(thing.rect.height(), other.rect.height()) < 1.3,
         _ => false,
     };
-    let lines: [(&str, fn(Rect) -> f32); 3] = [
+    type Side = (&'static str, fn(Rect) -> f32);
+    let lines: [Side; 3] = [
         ("left", |it| it.left),
         ("middle", |it| it.centre().x),
         ("right", |it| it.right),
     ];
-    let in_line = |(_, line): &&(&str, fn(Rect) -> f32)| {
+    let in_line = |(_, line): &&Side| {
         all.iter()
             .filter(is_peer)
             .filter(|it| (line(it.rect) - line(thing.rect)).abs() < ALIGNED)

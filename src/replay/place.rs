@@ -164,6 +164,12 @@ impl<'a> Gesture<'a> {
                         found,
                     }));
                 }
+                let found = match (press, found) {
+                    (Press::DoubleTap, Some(found)) if !shows_list(self.before) => {
+                        Some(self.off_centre(found, at, target)?)
+                    }
+                    _ => found,
+                };
                 return Ok(found.map(|found| Placed::on(found, press, placement(&found))));
             }
         };
@@ -173,6 +179,24 @@ impl<'a> Gesture<'a> {
             placement,
             found,
         }))
+    }
+
+    /// `found`, touched as far from its middle as `at` was: beside a marker, a double tap is for the map.
+    fn off_centre(
+        &self,
+        mut found: Found,
+        at: ScreenPoint,
+        target: &Scene,
+    ) -> Result<Found, ModelError> {
+        if let Some(own) = locate(self.before, at, self.before)? {
+            let [was, middle] = [at, own.point].map(|point| self.before.spot(point));
+            let is = target.spot(found.point);
+            found.point = target.point(Spot {
+                x: is.x + was.x - middle.x,
+                y: is.y + was.y - middle.y,
+            });
+        }
+        Ok(found)
     }
 
     /// Whether `press` zooms into or marks a photo or a map that `target` shows too. Any spot of

@@ -45,7 +45,7 @@ fn profiles(plane: &Plane, area: Area) -> [Vec<u8>; 2] {
             .zip(row)
             .for_each(|(sum, &pixel)| *sum += u32::from(pixel));
         if (y + 1) % lane_height == 0 {
-            for (column, sum) in columns.chunks_exact_mut(LANES).zip(&mut sums) {
+            for (column, sum) in columns.as_chunks_mut::<LANES>().0.iter_mut().zip(&mut sums) {
                 column[y / lane_height] = (std::mem::take(sum) / lane_height as u32) as u8;
             }
         }

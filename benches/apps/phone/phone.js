@@ -7,7 +7,7 @@ const phone = (() => {
   const LONG_PRESS_MS = 500, DOUBLE_TAP_MS = 300, SLOP_DP = 10, DOUBLE_TAP_SLOP_DP = 40;
   /** Taken in turn under `slow`, so that every run meets the same delays. */
   const NETWORK_MS = [900, 350, 1500, 600, 1200], STALL_MS = [120, 300, 60, 450, 200];
-  let loads = 0, stalls = 0, fingers = 0, dialogDue = 2;
+  let loads = 0, stalls = 0, fingers = 0, dialogDue = 2, leaving = false;
 
   for (const name of ["dark", "large", "gestures"]) root.classList.toggle(name, query.has(name));
 
@@ -77,9 +77,16 @@ const phone = (() => {
     return left;
   }
 
+  /** The app closes its own page. Unlike the Back key, that leaves a dialog up. */
+  function leave() {
+    leaving = closers.length > 0;
+    return back();
+  }
+
   addEventListener("popstate", () => {
-    if (system.cancelDialog()) history.pushState(null, "");
+    if (!leaving && system.cancelDialog()) history.pushState(null, "");
     else closers.pop()?.();
+    leaving = false;
   });
 
   /** Calls `handlers[NAME](ID, element)` for a tap on, or a submitted form with, data-do="NAME ID". */
@@ -149,7 +156,7 @@ const phone = (() => {
   }
 
   return {
-    state, did, load, crashOn, permission, push, back, actions, presses, start,
+    state, did, load, crashOn, permission, push, back: leave, actions, presses, start,
     dark: query.has("dark"),
     fault: name => faults.has(name),
     escape: text => Object.assign(document.createElement("p"), {textContent: text}).innerHTML.replaceAll('"', "&quot;"),

@@ -54,6 +54,10 @@ impl<'a> Album<'a> {
                 gap.clone().rfind(changes).unwrap_or(first)
             };
             let (calm, settled) = (last_change(0.0), last_change(LARGE));
+            #[expect(
+                clippy::needless_range_loop,
+                reason = "it indexes the cells of many moments"
+            )]
             for cell in 0..CELLS * CELLS {
                 let room = |it: &usize| moments[*it].clearance[cell].min(CLEAR);
                 let best = |from: usize| {

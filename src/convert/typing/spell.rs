@@ -331,6 +331,13 @@ fn corrected(echo: &str, keys: &str, letters: usize) -> String {
         };
         return echo.chars().zip(keys.chars()).map(better).collect();
     }
+    // A reader cannot see a space at either end.
+    if keys.len() > echo.len()
+        && !echo.is_empty()
+        && keys.trim_matches(' ') == echo.trim_matches(' ')
+    {
+        return keys.to_owned();
+    }
     let near = strsim::levenshtein(&folded(echo), &folded(keys)) <= count.div_ceil(5);
     match letters == count && near {
         true => keys.to_owned(),
@@ -349,6 +356,7 @@ mod tests {
         assert_eq!(corrected("He1Io", "Hello", 5), "Hello");
         assert_eq!(corrected("myboook", "mybook", 6), "mybook");
         assert_eq!(corrected("the", "teh", 3), "the");
+        assert_eq!(corrected("soon", " soon", 4), " soon");
         assert_eq!(corrected("12", "1/2", 2), "12");
         assert_eq!(corrected("sos", "SOS", 3), "sos");
     }
