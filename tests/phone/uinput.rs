@@ -102,7 +102,7 @@ fn register(command: &Value) -> Option<(String, Panel)> {
             .as_array()?
             .iter()
             .find(|entry| entry["code"] == code)?;
-        Some(entry["info"]["maximum"].as_i64()? as i32).filter(|_| enables(103, code))
+        enables(103, code).then_some(entry["info"]["maximum"].as_i64()? as i32)
     };
     let sound = command["command"] == "register" && command["bus"] == "usb";
     let direct = enables(100, 1) && enables(100, 3) && enables(101, 330) && enables(110, 1);
