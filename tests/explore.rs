@@ -222,6 +222,7 @@ fn a_damaged_dex_is_refused_or_read_but_never_panics() {
 }
 
 const SIGN_IN: &str = r#"<meta name=viewport content="width=device-width"><body style="font: 20px sans-serif; margin: 120px 30px">
+<h1>Sign in</h1><div>Welcome back</div>
 <p><input placeholder=Password style="font: inherit" oninput="document.querySelector('p + p').hidden = value != 'swordfish'">
 <p hidden><button style="font: inherit" onclick="(function open() { throw Error('bad key swordfish') })()">Open &lt;vault&gt;</button>"#;
 

@@ -332,7 +332,9 @@ impl Device for Grocer<'_> {
                     let end = (TOP_BAR + ROW * GOODS.split_whitespace().count() as f32
                         - self.size[1])
                         .max(0.0);
-                    self.state.scrolled = (self.state.scrolled + from - to).clamp(0.0, end);
+                    if self.state.page.is_none() {
+                        self.state.scrolled = (self.state.scrolled + from - to).clamp(0.0, end);
+                    }
                     self.log.push("scroll".into());
                     return Ok(());
                 }
