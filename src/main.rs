@@ -3,5 +3,7 @@
 mod cli;
 
 fn main() -> std::process::ExitCode {
+    // SAFETY: no other thread has started.
+    unsafe { std::env::set_var(reenact::vision::NO_TELEMETRY, "1") };
     cli::run()
 }

@@ -364,3 +364,17 @@ fn without_onnx_runtime_auto_takes_the_template_and_says_so() {
     let (code, _, stderr) = desk.run_with(&missing, "analyze bug.mp4 --detector model");
     assert!(code == 2 && stderr.contains("ONNX Runtime"), "{stderr}");
 }
+
+#[test]
+fn the_runtime_keeps_no_telemetry() {
+    let home = tempfile::tempdir().unwrap();
+    let output = std::process::Command::new(env!("CARGO_BIN_EXE_reenact"))
+        .args(["analyze", "testdata/videos/demo.mp4", "--detector", "model"])
+        .env_clear()
+        .envs(["HOME", "TMPDIR"].map(|name| (name, home.path())))
+        .env("XDG_DATA_HOME", dirs::data_dir().unwrap())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(std::fs::read_dir(home.path()).unwrap().count(), 0);
+}

@@ -20,7 +20,7 @@ pub(crate) mod tiles;
 pub(crate) mod widget;
 
 pub use node::Node;
-pub use onnx::{ModelError, Network, runtime_status};
+pub use onnx::{ModelError, NO_TELEMETRY, Network, runtime_status};
 pub(crate) use scene::{Element, is_textured};
 pub use scene::{Mark, Scene};
 pub use widget::Widget;

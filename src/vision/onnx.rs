@@ -47,6 +47,10 @@ fn runtime() -> Result<&'static (PathBuf, Environment), ModelError> {
     LOADED.as_ref().map_err(Clone::clone)
 }
 
+/// The variable that, as `1`, keeps ONNX Runtime from reporting to its makers. It is set when the
+/// runtime is first needed; setting it before any thread starts is safer.
+pub const NO_TELEMETRY: &str = "ORT_DISABLE_TELEMETRY";
+
 /// The folder of the runtime and the text models: a package's, beside its `bin`, or else the user's.
 pub(super) fn installed() -> PathBuf {
     let packaged = || {
@@ -63,6 +67,12 @@ pub(super) fn installed() -> PathBuf {
 }
 
 fn load_runtime() -> Result<(PathBuf, Environment), ModelError> {
+    // The runtime stores a device id and starts its uploader as it loads, before it can be told not to.
+    if std::env::var_os(NO_TELEMETRY).is_none_or(|it| it != "1") {
+        // SAFETY: Rust's own reads are locked against this. A program whose C code reads the
+        // environment on other threads sets the variable before it starts them, as ours does.
+        unsafe { std::env::set_var(NO_TELEMETRY, "1") };
+    }
     let library = || installed().join(format!("lib/{DLL_PREFIX}onnxruntime{DLL_SUFFIX}"));
     let path = std::env::var_os("ORT_DYLIB_PATH").map_or_else(library, PathBuf::from);
     let environment =

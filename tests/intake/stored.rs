@@ -8,7 +8,7 @@ use crate::server::{Server, files_in};
 fn the_data_folder_of_every_release_opens_with_its_reports_tokens_and_files() {
     for release in fs::read_dir("testdata/stored").unwrap() {
         let stored = release.unwrap().path().join("intake");
-        let mut server = Server::start(&[]);
+        let mut server = Server::start(&["--lost-after", "3"]);
         server.process = None;
         fs::remove_dir_all(server.data()).unwrap();
         for file in files_in(&stored) {
@@ -18,7 +18,10 @@ fn the_data_folder_of_every_release_opens_with_its_reports_tokens_and_files() {
         }
         server.restart();
         let token = fs::read_to_string(stored.with_file_name("intake-token.txt")).unwrap();
-        let admin = server.admin.holding(Some(token.trim()));
+        server.admin = server.admin.holding(Some(token.trim()));
+        // It was stopped with one job running and one waiting.
+        server.settle();
+        let admin = &server.admin;
 
         assert_eq!(admin.get("/api/reports/1").json()["title"], "Total is NaN");
         assert_eq!(admin.get("/api/reports/1/steps").json()["revision"], 2);
