@@ -63,7 +63,11 @@ fn verbs_and_labels(script: &Script) -> Vec<String> {
 #[test]
 fn a_crash_comes_out_short_and_confirmed_and_nothing_is_paid() {
     let folder = tempfile::tempdir().unwrap();
-    let found = run(folder.path(), actions(80), &mut Model::new(1), |it| {
+    let options = Options {
+        until_crash: true,
+        ..actions(300)
+    };
+    let found = run(folder.path(), options, &mut Model::new(1), |it| {
         it.fatal = &["Add one", "Share"]
     });
     let [crash] = &found.crashes[..] else {

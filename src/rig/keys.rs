@@ -1,15 +1,16 @@
 //! Text and keys → taps on the keyboard and the navigation bar that the screen shows.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Rig;
 use crate::convert::bar::{self, Button};
 use crate::convert::still::{Still, middle, text_status};
-use crate::convert::typing::{Keyboard, Keyboards, Meaning, Owner};
+use crate::convert::typing::{KeyRow, Keyboard, Keyboards, Meaning, Owner};
 use crate::device::{Device, DeviceError, Key};
 use crate::geometry::ScreenPoint;
-use crate::picture::Picture;
+use crate::picture::{Area, Picture};
 use crate::touch::{Mapping, Release, Stroke, Touch};
 use crate::vision::ModelError;
 
@@ -81,6 +82,43 @@ impl Page {
     }
 }
 
+/// A camera may lose the thin marks in the space bar's row. Every key above would then be taken
+/// for the one below it, so a keyboard that ends in letters is given that row, with its Enter key.
+fn with_bottom_row(mut keyboard: Keyboard) -> Result<Keyboard, ModelError> {
+    let (width, last) = (
+        keyboard.screen.width as f32,
+        keyboard.rows[keyboard.rows.len() - 1].y,
+    );
+    let middle = keyboard.meaning_at([width / 2.0, last])?;
+    let (x, y, reach) = (
+        (1.0 - TURNERS) * width,
+        last + keyboard.pitch,
+        keyboard.key_width / 4.0,
+    );
+    if keyboard.owner == Owner::Keyboard
+        && matches!(middle, Some(Meaning::Character(it)) if it != ' ')
+        && y + keyboard.pitch / 2.0 < keyboard.screen.height as f32
+    {
+        let [left, top, right, bottom] =
+            [x - reach, y - reach, x + reach, y + reach].map(|it| it as usize);
+        let keys = vec![
+            Area {
+                left,
+                top,
+                right,
+                bottom,
+            }
+            .grown(0, &keyboard.screen),
+        ];
+        keyboard.rows.push(KeyRow {
+            y,
+            keys,
+            labels: Default::default(),
+        });
+    }
+    Ok(keyboard)
+}
+
 /// Why `key`, or with `None` any text, cannot be pressed, if it cannot.
 pub fn objection(key: Option<Key>) -> Option<String> {
     match key {
@@ -124,9 +162,10 @@ fn await_on_screen<T>(
 fn page(rig: &mut Rig) -> Result<Page, DeviceError> {
     await_on_screen(rig, "keyboard", |rig, picture| {
         let px_per_dp = rig.geometry().px_per_dp();
-        Keyboards::default()
-            .on(&picture, px_per_dp)?
-            .map(|it| Page::read(&it))
+        let keyboard = Keyboards::default().on(&picture, px_per_dp)?;
+        let keyboard = keyboard.and_then(Rc::into_inner);
+        keyboard
+            .map(|it| Page::read(&with_bottom_row(it)?))
             .transpose()
     })
 }

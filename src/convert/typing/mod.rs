@@ -29,7 +29,7 @@ use std::time::Duration;
 
 use self::burst::Burst;
 use self::field::Field;
-pub(crate) use self::keyboard::{Keyboard, Keyboards, Owner};
+pub(crate) use self::keyboard::{KeyRow, Keyboard, Keyboards, Owner};
 pub(crate) use self::keys::Meaning;
 use self::passage::Passage;
 use self::touches::Touch;
