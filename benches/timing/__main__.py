@@ -47,7 +47,7 @@ def rows(binary: Path, library: Path) -> list[tuple[str, str, Callable[[Inputs],
 
     def locate(inputs: Inputs) -> Cost:
         touch = ",".join(str(round(pixel * inputs.times**0.5)) for pixel in (100, 80))
-        return reenact("locate", inputs.screenshot(0), touch, inputs.screenshot(12))
+        return reenact("locate", inputs.screenshot(540), touch, inputs.screenshot(720))
 
     def explore(inputs: Inputs) -> Cost:
         return reenact("explore", *APP, "-o", "run", "--max-actions", str(10 * inputs.times))
@@ -58,7 +58,7 @@ def rows(binary: Path, library: Path) -> list[tuple[str, str, Callable[[Inputs],
         ("`analyze`", VIDEO, lambda it: reenact("analyze", it.video())),
         ("`convert`", VIDEO, lambda it: reenact("convert", it.video(), "-o", ".")),
         ("Library: `examples/read.rs`", VIDEO, lambda it: measure(library, it.video())),
-        ("`locate`", "Two pictures of 540×1200", locate),
+        ("`locate`", "540×1200 to 720×1600", locate),
         (
             "`replay`, with a report",
             "10 steps",
@@ -66,8 +66,8 @@ def rows(binary: Path, library: Path) -> list[tuple[str, str, Callable[[Inputs],
         ),
         (
             "`minimize`",
-            "10 steps",
-            lambda it: reenact("minimize", it.script(10), *APP, "-o", "cut.yaml"),
+            "5 steps",
+            lambda it: reenact("minimize", it.script(5), *APP, "-o", "cut.yaml"),
         ),
         ("`explore`", "10 actions", explore),
         ("`export`", "100 steps", lambda it: reenact("export", it.script(100), "--to", "appium")),

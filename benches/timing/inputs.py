@@ -9,7 +9,7 @@ from recordings.stage import ROOT
 
 APP = ["--device", f"chrome:{ROOT}/testdata/app/index.html", "--screen", "360x800@2"]
 _HEAD = "reenact: 1\nscreen: {width: 1080, height: 2400, density: 480}\nsteps:\n"
-_MORE = "  - {tap: More, at: [85%, 25.5%]}\n"
+_MORE = "  - tap: [85%, 25.5%]\n"
 _BUG = """\
   - {tap: Gift wrap, at: [86%, 36%]}
   - {tap: Checkout, at: [77.5%, 94%]}
@@ -48,10 +48,10 @@ class Inputs:
         path.write_text("".join(lines))
         return path
 
-    def screenshot(self, second: int) -> Path:
-        """A frame of the video, with `times` as many pixels as 540×1200."""
-        path = self.folder / f"{second}_{self.times}.png"
-        command = ["ffmpeg", "-v", "error", "-y", "-ss", str(second), "-i", str(self.video())]
-        scale = f"scale={round(540 * self.times**0.5)}:-1"
+    def screenshot(self, width: int) -> Path:
+        """The video's first frame, with `times` as many pixels as at that width."""
+        path = self.folder / f"{width}_{self.times}.png"
+        command = ["ffmpeg", "-v", "error", "-y", "-i", str(self.video())]
+        scale = f"scale={round(width * self.times**0.5)}:-1"
         subprocess.run([*command, "-frames:v", "1", "-vf", scale, str(path)], check=True)
         return path
