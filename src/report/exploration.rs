@@ -155,7 +155,8 @@ pub fn write_exploration_html(
         ),
         ("version", env!("CARGO_PKG_VERSION")),
     ];
-    out.write_all(fill(include_str!("exploration.html"), &values).as_bytes())
+    let page = concat!(include_str!("head.html"), include_str!("exploration.html"));
+    out.write_all(fill(page, &values).as_bytes())
 }
 
 /// A picture of a run, for a page.

@@ -31,7 +31,8 @@ pub fn write_html(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
         ("version", env!("CARGO_PKG_VERSION")),
         ("pictures", &page.definitions),
     ];
-    out.write_all(fill(include_str!("report.html"), &values).as_bytes())
+    let page = concat!(include_str!("head.html"), include_str!("report.html"));
+    out.write_all(fill(page, &values).as_bytes())
 }
 
 struct Page<'a> {
