@@ -52,6 +52,7 @@ fn runtime() -> Result<&'static (PathBuf, Environment), ModelError> {
 pub const NO_TELEMETRY: &str = "ORT_DISABLE_TELEMETRY";
 
 /// The folder of the runtime and the text models: a package's, beside its `bin`, or else the user's.
+/// It is never relative, since the working folder may be a stranger's.
 pub(super) fn installed() -> PathBuf {
     let packaged = || {
         Some(
@@ -62,8 +63,11 @@ pub(super) fn installed() -> PathBuf {
                 .join("lib/reenact"),
         )
     };
-    (packaged().filter(|it| it.is_dir()))
-        .unwrap_or_else(|| dirs::data_dir().unwrap_or_default().join("reenact"))
+    (packaged().filter(|it| it.is_dir())).unwrap_or_else(|| {
+        dirs::data_dir()
+            .unwrap_or("/usr/lib".into())
+            .join("reenact")
+    })
 }
 
 fn load_runtime() -> Result<(PathBuf, Environment), ModelError> {
