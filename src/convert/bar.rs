@@ -211,8 +211,14 @@ pub fn button_at(still: &Still, [x, y]: [f32; 2]) -> Option<Button> {
     let Some((strip, back)) = buttons(still) else {
         let strip = Strip::bottom(still, DEPTH);
         let along = x - strip.length() / 2.0;
-        let hides =
-            |glyph: &Glyph| glyph.shape == Shape::Down && (glyph.along - along).abs() < 40.0;
+        // The T of a tab's label has that shape too, but other letters beside it.
+        let near = |glyph: &Glyph| {
+            let near = |other: &&Glyph| (other.along - glyph.along).abs() < *GLYPH.end();
+            strip.glyphs.iter().filter(near).count()
+        };
+        let hides = |glyph: &Glyph| {
+            glyph.shape == Shape::Down && (glyph.along - along).abs() < 40.0 && near(glyph) == 1
+        };
         return (y >= strip.area.top as f32 && has_handle(still) && strip.glyphs.iter().any(hides))
             .then_some(Button::HideKeyboard);
     };

@@ -15,10 +15,17 @@ const LIFE: f32 = 0.5;
 const LEAST_SIGHTINGS: usize = 3;
 const LEAST_SCORE: f32 = 0.75;
 /// The same when the screen was still, and the app then answers within this many seconds.
-const ANSWERED_SCORE: f32 = 0.35;
+const ANSWERED_SIGHTINGS: usize = 2;
+const ANSWERED_SCORE: f32 = 0.3;
 const ANSWER: f32 = 0.3;
+/// The same when it lands while a page still moves, and is then seen to fade to this opacity.
+const FADING_SIGHTINGS: usize = 6;
+const FADING_SCORE: f32 = 0.55;
+const FADED: f32 = 0.5;
 /// The finder may miss the first frames, for this many seconds.
 const LATE: f32 = 0.07;
+/// Or all but the fade.
+const HELD: f32 = 0.15;
 /// Its arrival, counted in blocks and perhaps with a ripple's first frame, is at most this many diameters.
 const ARRIVAL: f32 = 3.0;
 
@@ -36,10 +43,9 @@ pub fn faint_taps(
     let mut found: Vec<Chain> = Vec::new();
     for (index, first) in seen.sightings.iter().enumerate() {
         let at = seen.time(first);
-        let could = !busy[first.tick as usize] && first.opacity >= FULL && fits(first);
-        let Some(landing) = could.then(|| arrival(seen, first)).flatten() else {
+        if busy[first.tick as usize] || first.opacity < FADED || !fits(first) {
             continue;
-        };
+        }
         let later = seen.sightings[index..].iter();
         let there = later
             .take_while(|s| seen.time(s) < shifted(at, 1.5 * LIFE))
@@ -47,27 +53,42 @@ pub fn faint_taps(
         let mut chain: Chain = there.copied().collect();
         chain.dedup_by_key(|s| s.tick);
         let last = chain[chain.len() - 1];
-        let least = if is_answered(seen, first) {
-            ANSWERED_SCORE
-        } else {
-            LEAST_SCORE
+        let is_down = first.opacity >= FULL;
+        let landing = arrival(seen, first, if is_down { LATE } else { HELD });
+        let (fewest, least) = match landing {
+            Some(_) if !is_down && fades_evenly(&chain) => (LEAST_SIGHTINGS + 1, LEAST_SCORE),
+            _ if !is_down => continue,
+            Some(_) if is_answered(seen, first) => (ANSWERED_SIGHTINGS, ANSWERED_SCORE),
+            Some(_) => (LEAST_SIGHTINGS, LEAST_SCORE),
+            None if chain.get(1).is_some_and(|s| s.opacity >= FULL) && fades_evenly(&chain) => {
+                (FADING_SIGHTINGS, FADING_SCORE)
+            }
+            None => continue,
         };
         let span = first.tick as usize..=last.tick as usize;
-        if chain.len() >= LEAST_SIGHTINGS
+        if chain.len() >= fewest
             && chain.iter().any(|s| s.score >= least)
             && seen.time(&last) < shifted(at, LIFE)
             && (last.opacity < FULL || last.score < 0.5)
             && !busy[span.clone()].contains(&true)
         {
             busy[span].fill(true);
-            let missed = (landing < first.tick).then_some(Sighting {
-                tick: landing,
+            let missed = landing.filter(|tick| *tick < first.tick);
+            let missed = missed.map(|tick| Sighting {
+                tick,
+                opacity: 1.0,
                 ..*first
             });
             found.push(missed.into_iter().chain(chain).collect());
         }
     }
     found
+}
+
+/// Whether a chain only ever grows fainter, until it has faded.
+fn fades_evenly(chain: &[Sighting]) -> bool {
+    chain[chain.len() - 1].opacity < FADED
+        && chain.is_sorted_by(|a, b| b.opacity < a.opacity + 0.05)
 }
 
 /// The changes from `from` seconds after a sighting until `to`.
@@ -80,15 +101,15 @@ fn stirs_around<'a>(seen: &'a Observations, first: &Sighting, from: f32, to: f32
 }
 
 /// The tick of the first change at a sighting's place in a while, if that is no larger than a dot's landing.
-fn arrival(seen: &Observations, first: &Sighting) -> Option<u32> {
+fn arrival(seen: &Observations, first: &Sighting, late: f32) -> Option<u32> {
     let there = |from, to| {
         stirs_around(seen, first, from, to)
             .iter()
             .filter(|stir| stir.rect.distance(first.point) == 0.0)
     };
-    let stir = there(-LATE, 0.0)
+    let stir = there(-late, 0.0)
         .next()
-        .filter(|_| there(-CALM - LATE, -LATE).count() == 0)?;
+        .filter(|_| there(-CALM - late, -late).count() == 0)?;
     (stir.rect.width.max(stir.rect.height) <= ARRIVAL * first.diameter)
         .then(|| seen.showing(stir.at) as u32)
 }

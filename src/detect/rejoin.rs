@@ -20,8 +20,14 @@ const QUICKEST_TAP: f32 = 0.115;
 /// No finger stays down, or up, for less than this many seconds.
 const FLICKER: f32 = 0.04;
 
+/// When this share of the screen changes, so has what lies under a dot.
+const NEW_GROUND: f32 = 0.1;
+
 /// A second tap lands further than this many diameters from the first.
 const SAME_SPOT: f32 = 0.1;
+
+/// The most sightings from one landing to the next: 300 ms at 120 frames a second.
+const MOST_OF_TAP: usize = 36;
 
 /// Two fingers this many diameters apart may have been one to the touch panel a frame ago.
 const MERGES_WITHIN: f32 = 5.0;
@@ -43,6 +49,28 @@ pub fn rejoin(seen: &Observations, viewports: &[Viewport], chains: Vec<Chain>) -
         }
     }
     joined
+        .into_iter()
+        .flat_map(|it| part_taps(seen, it))
+        .collect()
+}
+
+/// Two chains for a double tap whose first fade only the fitted artwork shows, as on white.
+fn part_taps(seen: &Observations, mut chain: Chain) -> Vec<Chain> {
+    let lands_again = |&index: &usize| {
+        let (first, last, next) = (&chain[0], &chain[index - 1], &chain[index]);
+        let fitted = Vec::from_iter(chain[..index].iter().filter_map(|s| s.fitted));
+        let (Some(relit), [landed, .., fading, faded]) = (next.fitted, &fitted[..]) else {
+            return false;
+        };
+        seconds_between(seen.time(first), seen.time(next)) >= QUICKEST_TAP
+            && chain.iter().all(|s| apart(s, first) < STAY)
+            && apart(last, next) >= SAME_SPOT
+            && faded < fading
+            && *faded < FULL * landed.min(relit)
+    };
+    let second = (1..chain.len()).take(MOST_OF_TAP).find(lands_again);
+    let second = second.map(|index| chain.split_off(index));
+    [Some(chain), second].into_iter().flatten().collect()
 }
 
 fn resumes(
@@ -129,19 +157,21 @@ fn flies_on(last: &Sighting, later: &[Sighting]) -> bool {
 /// Whether `later` is the dot of `earlier` seeming to light up again, because a key or a ripple
 /// changed colour under it. A second tap takes longer to come, and is then held.
 fn relit(seen: &Observations, earlier: &[Sighting], later: &[Sighting]) -> bool {
+    // The end of the fade may have gone to either chain.
+    let earlier = &earlier[..earlier.partition_point(|s| s.tick < later[0].tick)];
     let (first, last, next) = (&earlier[0], &earlier[earlier.len() - 1], &later[0]);
     let since = |from, to| seconds_between(seen.time(from), seen.time(to));
     let fleeting = later.iter().find(|s| s.opacity < FADING + 0.02);
     let flicker = since(last, next) < FLICKER
         && earlier.iter().filter(|s| s.opacity < FADING).count() <= 1
-        && fleeting.is_some_and(|fading| since(next, fading) < FLICKER);
-    last.tick < next.tick
-        && apart(last, next)
-            < if since(first, next) < QUICKEST_TAP {
-                0.5
-            } else {
-                SAME_SPOT
-            }
+        && (fleeting.is_some_and(|fading| since(next, fading) < FLICKER)
+            || seen.ticks[next.tick as usize].changed > NEW_GROUND);
+    apart(last, next)
+        < if since(first, next) < QUICKEST_TAP {
+            0.5
+        } else {
+            SAME_SPOT
+        }
         && (since(first, next) < QUICKEST_TAP || flicker)
 }
 

@@ -15,6 +15,8 @@ const SMALLEST: f32 = 8.5;
 const CALM: f32 = 0.2;
 /// Agreement with another frame as the background, from barely a sighting to a certain one.
 const OVER_FRAME: [f32; 2] = [0.45, 0.85];
+/// From this agreement on, a fit's opacity is believed even against the network's.
+const EXACT: f32 = 0.93;
 /// Agreement over an even background that is a sighting. Any grey disc achieves it, so it scores
 /// only enough to carry on a touch that was seen landing.
 const OVER_EVEN: f32 = 0.6;
@@ -140,17 +142,19 @@ impl Finder for TemplateFinder {
 /// The opacity of Android's dot at a mark that another finder made, if its artwork fits there.
 pub fn fitted_opacity(view: View<'_>, mark: &Mark) -> Option<f32> {
     let sprites = Sprite::android(mark.diameter);
-    let sprite = sprites.iter().find(|sprite| sprite.look == mark.look)?;
     let [picture, early, late] = [view.now, view.early, view.late]
-        .map(|shot| sprite.outline.read(&shot.image.luma, mark.place));
-    let fits = [early, late].map(|background| sprite.fit(&picture, Some(&background)));
+        .map(|shot| sprites[0].outline.read(&shot.image.luma, mark.place));
+    let best = |fits: &[Fit; 2]| fits[0].agreement.max(fits[1].agreement);
+    let fits = (sprites.iter().filter(|sprite| sprite.look == mark.look))
+        .map(|sprite| [&early, &late].map(|background| sprite.fit(&picture, Some(background))))
+        .max_by(|a, b| best(a).total_cmp(&best(b)))?;
     // A frame that still shows some of the dot makes this one seem fainter than it is.
     let opacity = fits
         .iter()
         .filter(|fit| fit.agreement >= OVER_FRAME[1])
         .map(|fit| fit.opacity)
         .reduce(f32::max)?;
-    ((opacity - mark.opacity).abs() < 0.25).then_some(opacity)
+    ((opacity - mark.opacity).abs() < 0.25 || best(&fits) > EXACT).then_some(opacity)
 }
 
 /// One sprite at one place, fitted over each background that may lie under it.
