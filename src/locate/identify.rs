@@ -102,7 +102,14 @@ impl Alignment<'_> {
         };
         match (found, caption) {
             (Some(found), Some(caption)) if self.shares_row(cue, found.rect, caption)? => {
-                Ok(Some(found))
+                // A row is no surer than its name.
+                let is_guess = matches!(self.partner(caption), Some((_, Basis::Place)));
+                let evidence = if is_guess {
+                    Evidence::Place
+                } else {
+                    found.evidence
+                };
+                Ok(Some(Match { evidence, ..found }))
             }
             (_, Some(_)) => self.in_named_row(cue),
             _ => Ok(found),
@@ -113,7 +120,11 @@ impl Alignment<'_> {
         self.grow(Basis::Place);
         Ok(match self.partner(cue) {
             Some((to, Basis::Place)) if self.may_stand_in(cue, to)? => {
-                Some(self.matched(cue, to, Evidence::Place))
+                let evidence = match self.has_kept_companion(cue, to) {
+                    true => Evidence::Neighbours,
+                    false => Evidence::Place,
+                };
+                Some(self.matched(cue, to, evidence))
             }
             _ => None,
         })

@@ -93,6 +93,12 @@ pub fn carry(source: &Scene, at: ScreenPoint, target: &Scene) -> Result<ScreenPo
     Ok(target.point(slid.map_or_else(|| alignment.carry(spot), |(spot, _)| spot)))
 }
 
+/// The thumb of a slider that was too faint to be recognised: ink with no text in its row, where
+/// the same screen's layout puts it.
+pub(crate) fn find_thumb(source: &Scene, at: ScreenPoint, target: &Scene) -> Option<Found> {
+    Search::new(Alignment::new(source, target), source.spot(at)).on_thumb()
+}
+
 pub(crate) fn is_on_slider(scene: &Scene, at: ScreenPoint) -> bool {
     slider_at(scene, scene.spot(at)).is_some()
 }

@@ -63,8 +63,12 @@ impl Alignment<'_> {
     /// Where the pixels of element `cue` are, near the place that its neighbours give it.
     pub fn search_near(&self, cue: usize) -> Result<Option<(Rect, f32)>, ModelError> {
         let element = &self.source.elements[cue];
-        let found = self
-            .search_rect(element.rect, element.wordy)
+        let middle = element.rect.centre();
+        // What floats over a map keeps its place on the screen, however its neighbours move.
+        let heights = [self.expected_y(middle), middle.y * self.layout.pitch];
+        let found = (heights.into_iter())
+            .take(1 + usize::from((heights[0] - heights[1]).abs() > BAND))
+            .find_map(|y| self.search_rect(element.rect, element.wordy, y))
             .filter(|_| element.rect.longer_side() > SMALLEST);
         let (Some((is, score)), true) = (found, element.wordy) else {
             return Ok(found);
@@ -84,8 +88,27 @@ impl Alignment<'_> {
                     || self.source.elements[owner].rect.distance(touch) < NEAR
             })
         };
+        let beside = (0..self.source.elements.len()).filter(|&line| {
+            let line = &self.source.elements[line];
+            line.wordy && line.rect.gap_y(touch) < NEAR && line.rect.gap_x(touch) > NEAR
+        });
+        let name = best_by(beside, |&line| {
+            -self.source.elements[line].rect.distance(touch)
+        });
+        // What every row has must be that of the row that says the same.
+        let in_its_row = |&to: &usize| {
+            let is = self.target.elements[to].rect;
+            let is_beside =
+                |(name, _): (usize, _)| self.target.elements[name].rect.gap_y(is) < NEAR;
+            name.is_none_or(|name| {
+                self.partner(name).is_some_and(is_beside) || !self.target.repeats_in_column(to)
+            })
+        };
         let mut found = Vec::new();
-        for to in (0..self.target.elements.len()).filter(free) {
+        for to in (0..self.target.elements.len())
+            .filter(free)
+            .filter(in_its_row)
+        {
             let Element {
                 rect: is,
                 wordy,
@@ -143,10 +166,9 @@ impl Alignment<'_> {
         Ok(agrees.then_some((was, to, score)))
     }
 
-    fn search_rect(&self, inked: Rect, wordy: bool) -> Option<(Rect, f32)> {
+    fn search_rect(&self, inked: Rect, wordy: bool, y: f32) -> Option<(Rect, f32)> {
         let was = inked.grown(MARGIN, MARGIN).within(self.source.bounds);
         let voters = self.voters(inked, None);
-        let y = self.expected_y(was.centre());
         let band = Rect {
             top: y,
             bottom: y,
@@ -170,6 +192,12 @@ impl Alignment<'_> {
                     .layout
                     .support(&voters, inked, is)
                     .max(self.layout.edge_fit(inked, is));
+                let stays =
+                    score > ANYWHERE && (is.top - inked.top * self.layout.pitch).abs() < NEAR;
+                let support = match stays {
+                    true => support.max(self.layout.column_fit(inked, is)),
+                    false => support,
+                };
                 let visible = spread(&self.target.luma, is) >= FAINTEST.max(contrast / 4);
                 (support > 0.4 && visible && !self.is_taken(inked, is))
                     .then_some((is, score, support))

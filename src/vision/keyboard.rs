@@ -6,6 +6,8 @@ use super::dp::Rect;
 const KEYS: [usize; 3] = [9, 8, 6];
 /// The distance between rows of keys, in dp.
 const PITCH: std::ops::Range<f32> = 28.0..80.0;
+/// The heights of elements that hold the outlines of keys.
+const JOINED: std::ops::Range<f32> = 25.0..40.0;
 /// The strip of suggestions and tools above the keys, in dp.
 const STRIP: f32 = 40.0;
 
@@ -17,7 +19,21 @@ pub fn find(elements: impl Iterator<Item = Rect>, screen: Rect) -> Option<Rect> 
             && rect.height() > 7.0
             && rect.aspect() < 1.5
     };
-    let mut keys: Vec<_> = elements.filter(key).map(Rect::centre).collect();
+    // In a compressed video, the faint outlines of keys join a few of them into one element.
+    let parted = |rect: Rect| {
+        let keys = (KEYS[0] as f32 * rect.width() / screen.width()).ceil();
+        let is_joined = JOINED.contains(&rect.height()) && keys <= 3.0;
+        let parts = if is_joined { keys } else { 1.0 };
+        (0..parts as usize).map(move |part| {
+            let [left, right] = [part, part + 1].map(|it| rect.at([it as f32 / parts, 0.0]).x);
+            Rect {
+                left,
+                right,
+                ..rect
+            }
+        })
+    };
+    let mut keys: Vec<_> = (elements.flat_map(parted).filter(key).map(Rect::centre)).collect();
     keys.sort_by(|a, b| a.x.total_cmp(&b.x));
     let count = |y: f32| {
         let mut row: Vec<f32> = keys

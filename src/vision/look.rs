@@ -2,8 +2,8 @@
 
 use multiversion::multiversion;
 
-use super::dp::disparity;
-use super::ops;
+use super::dp::{Rect, disparity};
+use super::{Scene, ops};
 use crate::picture::{Area, Plane};
 
 /// The grids on which compact and long elements are compared.
@@ -158,4 +158,29 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
         (0..16).for_each(|lane| sums[lane] += a[lane] * b[lane]);
     }
     sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+}
+
+/// The spread between a colour's channels from which it has a hue.
+pub(crate) const VIVID: f32 = 70.0;
+
+impl Scene {
+    /// The mean colour of the most colourful quarter of `rect`, as a point on the colour wheel.
+    pub(crate) fn tint(&self, rect: Rect) -> [f32; 2] {
+        let (picture, area) = (self.picture(), Area::from(rect));
+        let area = area.shared_with(Area::of_picture(picture)).unwrap_or(area);
+        let places = (area.top..area.bottom)
+            .flat_map(|y| (area.left..area.right).map(move |x| (x as u32, y as u32)));
+        let mut tints: Vec<[f32; 2]> = places
+            .filter_map(|(x, y)| picture.get_pixel_checked(x, y))
+            .map(|pixel| {
+                let [red, green, blue] = pixel.0.map(f32::from);
+                [red - (green + blue) / 2.0, (green - blue) * 0.866]
+            })
+            .collect();
+        tints.sort_by(|a, b| b[0].hypot(b[1]).total_cmp(&a[0].hypot(a[1])));
+        tints.truncate(tints.len().div_ceil(4));
+        [0, 1].map(|axis| {
+            tints.iter().map(|tint| tint[axis]).sum::<f32>() / tints.len().max(1) as f32
+        })
+    }
 }

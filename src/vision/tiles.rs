@@ -12,6 +12,11 @@ const SMALLEST: f32 = 64.0;
 /// A picture has no one brightness on more than this share of it. Keys and cards have.
 const PLAIN_SHARE: f32 = 0.62;
 
+/// With this many times more upright lines than seams, those are some of the streets of a map.
+const STREETS: f32 = 3.0;
+/// Seams show along at least this share of a grid. Two photos of one colour hide theirs.
+const DRAWN: f32 = 0.5;
+
 /// One picture of a grid.
 #[derive(Debug, Clone, Copy)]
 pub struct Tile {
@@ -84,6 +89,12 @@ pub fn find(luma: &Plane, rules: &Rules) -> Vec<Tile> {
         bottom: grid.bottom,
         ..screen
     };
+    let drawn: f32 = seams().map(|it| it.height()).sum();
+    if rules.upright.iter().map(|it| it.height()).sum::<f32>() > STREETS * drawn
+        || drawn < DRAWN * (columns - 1) as f32 * grid.height()
+    {
+        return Vec::new();
+    }
     let tiles: Vec<Tile> = tops
         .filter(parted)
         .flat_map(row)

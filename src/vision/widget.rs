@@ -16,6 +16,9 @@ const TALLEST_ROW: f32 = 110.0;
 /// An element with both sides this long is a picture, within which the place of a touch matters.
 pub const PICTURE: f32 = 72.0;
 
+/// What is thinner than this many dp is a piece of an outline, and names nothing beside it.
+const SLIVER: f32 = 5.0;
+
 /// Elements of one screen that look this alike can be told apart only by their neighbours.
 const TWINS: f32 = 0.8;
 
@@ -140,6 +143,7 @@ impl Scene {
                         },
                 )
             } else if inside
+                && rect.width().min(rect.height()) > SLIVER
                 && (down < HALF_ROW || cell.height() < TALLEST_ROW)
                 && self.is_plain_towards(spot, rect)
             {
