@@ -3,7 +3,9 @@
 use super::Placement;
 use super::compare::{Difference, is_dimmed, paired, shows_list};
 use crate::geometry::{ScreenBox, ScreenPoint};
-use crate::locate::{Evidence, Found, carry, find_label, is_on_slider, locate, resemblance};
+use crate::locate::{
+    Evidence, Found, carry, find_label, find_thumb, is_on_slider, locate, resemblance,
+};
 use crate::script::{Press, Release, Stroke, Touch, Waypoint};
 use crate::vision::dp::{Rect, Spot};
 use crate::vision::{ModelError, Scene, scroll};
@@ -260,10 +262,12 @@ impl<'a> Gesture<'a> {
         stroke: &Stroke,
         target: &Scene,
     ) -> Result<Option<(Stroke, Found)>, ModelError> {
-        let Some(found) = locate(self.before, stroke.from, target)? else {
+        let (_, [across, down]) = travel(stroke, self.before);
+        let sideways = across.abs() > STRAIGHT * down.abs();
+        let thumb = || find_thumb(self.before, stroke.from, target).filter(|_| sideways);
+        let Some(found) = locate(self.before, stroke.from, target)?.or_else(thumb) else {
             return Ok(None);
         };
-        let (_, [across, down]) = travel(stroke, self.before);
         if is_on_slider(self.before, stroke.from) {
             let (start, end) = (
                 target.spot(found.point),
@@ -280,7 +284,6 @@ impl<'a> Gesture<'a> {
             )));
         }
         let widening = target.bounds.width() / self.before.bounds.width();
-        let sideways = across.abs() > STRAIGHT * down.abs();
         let grips = target.rect(found.bounds).width() <= HANDLE;
         let mut start = target.spot(found.point);
         if sideways && !grips {

@@ -31,7 +31,7 @@ pub(super) fn lies_below(source: &Scene, at: ScreenPoint, target: &Scene) -> Opt
 pub(super) struct Search {
     down: bool,
     turned: bool,
-    /// Whether it turns even when nothing has moved. Scrolling up at the top may refresh a list.
+    /// Whether it turns upwards even when nothing has moved. Scrolling up at the top may refresh a list.
     insists: bool,
     /// How far it may go each way.
     most: usize,
@@ -65,17 +65,21 @@ impl Search {
     /// Whether the content has moved between two screens, by more than a ripple or a scroll bar.
     pub fn has_moved(earlier: &Scene, later: &Scene) -> bool {
         let change = Difference::between(earlier, later);
-        items(later)
-            .filter(|item| change.touches(item.rect))
-            .count()
-            > 1
+        let moved = items(later).filter(|item| change.touches(item.rect));
+        let rows = change.height_where(|_| true);
+        let is_wide = change
+            .bounds()
+            .is_some_and(|it| it.width() > later.bounds.width() / 2.0);
+        // A grid of photos has no items.
+        moved.count() > 1 || (is_wide && rows > later.bounds.height() / 2.0)
     }
 
     /// The next scroll on `target`, or `None` when all has been seen. `moved` is whether the last
     /// one moved anything.
     pub fn next(&mut self, moved: bool, target: &Scene) -> Option<Touch> {
         if self.left == 0 || (!moved && self.scrolls > 0) {
-            if std::mem::replace(&mut self.turned, true) || (self.scrolls == 1 && !self.insists) {
+            let may_refresh = self.scrolls == 1 && self.down && !self.insists;
+            if std::mem::replace(&mut self.turned, true) || may_refresh {
                 return None;
             }
             (self.down, self.left) = (!self.down, self.most + self.scrolls);

@@ -14,6 +14,13 @@ const ROW_END: f32 = 64.0;
 /// Dp by which system bars move the middle of an app's screen.
 const DOUBT: f32 = 20.0;
 
+/// The dp under a line of prose in which its paragraph may end, and a line's pitch over its height.
+const PARAGRAPH: f32 = 80.0;
+const LINE_PITCH: f32 = 1.5;
+
+/// A card at the foot of the screen begins within this many dp of it.
+const CARD: f32 = 200.0;
+
 /// One way to lay a screen over another: a spot that both have, and a zoom across and down.
 pub struct Way {
     from: Spot,
@@ -96,6 +103,17 @@ impl<'a> Anchors<'a> {
                 from_edge(0.0, 0.0, [widening; 2]),
             ]);
         }
+        // A line of prose that wraps otherwise pushes down what follows it, or pulls it up.
+        let wrapped = self.pairs.iter().find(|(item, partner)| {
+            let above = (0.0..PARAGRAPH).contains(&(rect.top - item.rect.bottom));
+            item.wordy && partner.is_none() && above && item.rect.width() > was.width() / 2.0
+        });
+        if let Some(((line, _), place)) = wrapped.zip(self.beside(rect)) {
+            ways.extend([-2.0, -1.0, 1.0, 2.0].map(|lines| {
+                let to = moved(place, [0.0, lines * LINE_PITCH * line.rect.height()]);
+                about(rect.centre(), to.centre(), [1.0; 2])
+            }));
+        }
         ways
     }
 
@@ -156,6 +174,16 @@ impl<'a> Anchors<'a> {
                 && item.rect.gap_x(upper) < 0.0
                 && (upper.bottom..lower.top).contains(&item.rect.centre().y)
         })
+    }
+
+    /// Whether `rect` lies on a card at the foot of both screens, which holds all that `is_new`.
+    /// Such a card keeps to the bottom, so every screen has room for all of it.
+    pub fn is_on_card(&self, rect: Rect, is_new: impl Fn(Rect) -> bool) -> bool {
+        let mut news = self.rects().filter(|(from, _)| is_new(*from));
+        let is_low = |(from, to): (Rect, Rect)| {
+            (self.from.bounds.bottom - from.top).max(self.to.bounds.bottom - to.top) < CARD
+        };
+        news.clone().all(is_low) && news.any(|(from, _)| from.bottom <= rect.top)
     }
 
     /// Whether the second screen has room for `rect`: its row is there, or its neighbours above

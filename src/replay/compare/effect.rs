@@ -1,54 +1,88 @@
 //! The recorded screens around a step → how much of its effect a target shows.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::{Difference, paired};
+use super::anchors::Anchors;
+use super::marks::BOTTOM_BARS;
+use super::reading::text_of;
+use super::{Difference, items, paired, says};
 use crate::vision::Scene;
 
 /// A list has shifted when this many of its lines have moved up or down by this many dp.
 const SHIFT: (usize, f32) = (3, 16.0);
 
+/// What a keyboard moves as it closes goes further than this share of its height. A row moves less.
+const BY_KEYBOARD: f32 = 1.0 / 3.0;
+
+/// From this share of an effect on, the target has answered.
+pub const ARRIVED: f32 = 0.5;
+
 /// Whether lines that both screens show lie at other heights, as after a row came or went.
 fn has_shifted(old: &Scene, new: &Scene) -> bool {
+    let furthest = match (old.keyboard, new.keyboard) {
+        (None, Some(_)) => return false,
+        (Some(keys), None) => BY_KEYBOARD * keys.height(),
+        _ => f32::MAX,
+    };
     let moved = paired(old, new).into_iter().filter(|(item, partner)| {
-        item.wordy && partner.is_some_and(|it| (it.rect.top - item.rect.top).abs() > SHIFT.1)
+        let way = partner.map_or(0.0, |it| (it.rect.top - item.rect.top).abs());
+        item.wordy && (SHIFT.1..furthest).contains(&way)
     });
     moved.count() >= SHIFT.0
 }
 
+/// The indices of the lines that only the old screen has, and of those that only the new one has.
+type Lines = [Vec<usize>; 2];
+
 /// What one step changed in the recording.
 pub struct Effect {
-    /// The screens before and after, each with the items that only it has.
-    sides: [(Rc<Scene>, Vec<usize>); 2],
+    /// The screens before and after.
+    scenes: [Rc<Scene>; 2],
+    /// By their looks alone, which is quick, and once they have been read.
+    seeming: Lines,
+    read: OnceCell<Lines>,
     /// Whether anything changed at all, be it only a colour or a digit, and not by a keyboard.
     pub is_visible: bool,
     shifts: bool,
+}
+
+/// How much of an effect a target shows.
+#[derive(Clone, Copy)]
+pub struct Progress {
+    /// How many lines of text could come or go there. Never zero.
+    pub lines: usize,
+    /// The share of them that have.
+    pub share: f32,
 }
 
 impl Effect {
     pub fn between(old: Rc<Scene>, new: Rc<Scene>) -> Self {
         let difference = Difference::between(&old, &new);
         let only_on = |scene: &Scene, other: &Scene| -> Vec<usize> {
+            // A keyboard squeezes the app, and the target may have none.
+            let squeezed = match (scene.keyboard, other.keyboard) {
+                (None, Some(keys)) => keys.top - BOTTOM_BARS,
+                _ => f32::MAX,
+            };
             // Shapes in photos and maps come and go by chance, so only text counts.
             (paired(scene, other).into_iter())
-                .filter(|(item, partner)| {
-                    item.wordy && partner.is_none() && difference.touches(item.rect)
-                })
+                .filter(|(item, partner)| item.wordy && partner.is_none())
+                .filter(|(item, _)| item.rect.top < squeezed && difference.touches(item.rect))
                 .map(|(item, _)| item.index)
                 .collect()
         };
-        // A keyboard squeezes the app, and the target may have none.
-        let opens_keyboard = new.keyboard().is_some() && old.keyboard().is_none();
-        let gone = if opens_keyboard {
-            Vec::new()
-        } else {
-            only_on(&old, &new)
+        let opens_keyboard = new.keyboard.is_some() && old.keyboard.is_none();
+        let gone = match opens_keyboard {
+            true => Vec::new(),
+            false => only_on(&old, &new),
         };
-        let come = only_on(&new, &old);
         Self {
+            seeming: [gone, only_on(&new, &old)],
+            read: OnceCell::new(),
             is_visible: !difference.is_empty() && !opens_keyboard,
-            shifts: old.keyboard().is_some() == new.keyboard().is_some() && has_shifted(&old, &new),
-            sides: [(old, gone), (new, come)],
+            shifts: has_shifted(&old, &new),
+            scenes: [old, new],
         }
     }
 
@@ -57,32 +91,60 @@ impl Effect {
         self.shifts && !has_shifted(earlier, target)
     }
 
-    /// How many lines of text came or went.
-    pub fn size(&self) -> usize {
-        self.sides.iter().map(|(_, items)| items.len()).sum()
-    }
-
-    /// The share of those that have come or gone on `target` too. `None` when there are none.
-    ///
-    /// Only what can still happen counts: `earlier`, the target before the step, may never have
-    /// shown what goes, or may have had room for what comes.
-    pub fn share_on(&self, earlier: Option<&Scene>, target: &Scene) -> Option<f32> {
-        let shown = |(scene, items): &(Rc<Scene>, Vec<usize>), target: &Scene| -> Vec<usize> {
-            (paired(scene, target).into_iter())
-                .filter(|(item, partner)| partner.is_some() && items.contains(&item.index))
-                .map(|(item, _)| item.index)
+    /// How far `target` has come since it was `earlier`. `None` when no text would tell.
+    /// The lines are read only when it seems to lag.
+    pub fn progress(&self, earlier: Option<&Scene>, target: &Scene) -> Option<Progress> {
+        let [old, new] = &self.scenes;
+        let anchors = Anchors::new(new, target);
+        let shown = |scene: &Scene, target: &Scene| -> Vec<usize> {
+            let pairs = paired(scene, target).into_iter();
+            pairs
+                .filter_map(|(it, to)| to.and(Some(it.index)))
                 .collect()
         };
-        let [old, new] = &self.sides;
-        let could_go = earlier.map_or_else(|| old.1.clone(), |earlier| shown(old, earlier));
         let stayed = shown(old, target);
-        let gone = could_go.iter().filter(|it| !stayed.contains(it)).count();
-        let had = earlier.map_or(Vec::new(), |earlier| shown(new, earlier));
-        let come = shown(new, target)
-            .iter()
-            .filter(|it| !had.contains(it))
-            .count();
-        let all = could_go.len() + new.1.len() - had.len();
-        (all > 0).then(|| (gone + come) as f32 / all as f32)
+        let had = earlier.map(|earlier| [old, new].map(|scene| shown(scene, earlier)));
+        // Only what can still happen counts: the target may never have shown what goes, and may
+        // have had room for what comes, or have none.
+        let of = |[going, coming]: &Lines| {
+            let gone = (going.iter())
+                .filter(|line| had.as_ref().is_none_or(|[old, _]| old.contains(line)))
+                .map(|line| !stayed.contains(line));
+            let come = (anchors.pairs.iter())
+                .filter(|(item, _)| coming.contains(&item.index))
+                .filter(|(item, _)| {
+                    had.as_ref()
+                        .is_none_or(|[_, new]| !new.contains(&item.index))
+                })
+                .filter(|(item, partner)| partner.is_some() || anchors.would_show(item.rect))
+                .map(|(_, partner)| partner.is_some());
+            let all = Vec::from_iter(gone.chain(come));
+            (!all.is_empty()).then(|| Progress {
+                lines: all.len(),
+                share: all.iter().filter(|done| **done).count() as f32 / all.len() as f32,
+            })
+        };
+        match of(&self.seeming)? {
+            arrived if arrived.share >= ARRIVED => Some(arrived),
+            _ => of(self
+                .read
+                .get_or_init(|| [0, 1].map(|side| self.read_lines(side)))),
+        }
+    }
+
+    /// Those seeming lines of one screen that are text, and that the other does not say after all.
+    fn read_lines(&self, side: usize) -> Vec<usize> {
+        let (scene, other) = (&self.scenes[side], &self.scenes[1 - side]);
+        let unpaired = (paired(other, scene).into_iter())
+            .filter(|(item, partner)| item.wordy && partner.is_none());
+        let said: Vec<&str> = unpaired
+            .filter_map(|(item, _)| Some(item.reading().ok()?.text.as_str()))
+            .collect();
+        items(scene)
+            .filter(|item| self.seeming[side].contains(&item.index))
+            // Without the text models, looks must do.
+            .filter(|item| text_of(item).map_or(true, |it| it.is_some_and(|it| !says(&said, it))))
+            .map(|item| item.index)
+            .collect()
     }
 }

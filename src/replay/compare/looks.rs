@@ -7,6 +7,7 @@ use super::anchors::{Anchors, Way};
 use super::marks::is_in_body;
 use crate::picture::{Area, Picture};
 use crate::vision::dp::Rect;
+use crate::vision::look::VIVID;
 use crate::vision::widget::PICTURE;
 use crate::vision::{ModelError, Scene, ops};
 
@@ -33,8 +34,7 @@ const TEXTURED: f32 = 0.28;
 /// A picture is missing when the other screen is blank under this share of its outlines.
 const MISSING: f32 = 0.2;
 
-/// The spread between a colour's channels from which it has a hue, and under which it is grey.
-const VIVID: f32 = 70.0;
+/// The spread between a colour's channels under which it is grey.
 const GREY: f32 = 14.0;
 
 /// Lines whose edges are within the first of these dp are aligned, and beyond the second are not.
@@ -301,29 +301,11 @@ pub fn rearranged<'a>(
 /// Whether one item is vivid and the other is grey or of an opposing hue. Themes change how
 /// light a colour is, and hardly its hue.
 pub fn differ_in_colour(a: &Item, b: &Item) -> bool {
-    let [a, b] = [a, b].map(tint);
+    let [a, b] = [a, b].map(|item| item.scene.tint(item.rect));
     let (spread_a, spread_b) = (a[0].hypot(a[1]), b[0].hypot(b[1]));
     let (most, least) = (spread_a.max(spread_b), spread_a.min(spread_b));
     let agreement = (a[0] * b[0] + a[1] * b[1]) / (most * least).max(1.0);
     most > VIVID && (least < GREY || (least > VIVID / 2.0 && agreement < 0.3))
-}
-
-/// The mean colour of an item's most colourful quarter, as a point on the colour wheel.
-fn tint(item: &Item) -> [f32; 2] {
-    let (picture, area) = (item.scene.picture(), Area::from(item.rect));
-    let area = area.shared_with(Area::of_picture(picture)).unwrap_or(area);
-    let places = (area.top..area.bottom)
-        .flat_map(|y| (area.left..area.right).map(move |x| (x as u32, y as u32)));
-    let mut tints: Vec<[f32; 2]> = places
-        .filter_map(|(x, y)| picture.get_pixel_checked(x, y))
-        .map(|pixel| {
-            let [red, green, blue] = pixel.0.map(f32::from);
-            [red - (green + blue) / 2.0, (green - blue) * 0.866]
-        })
-        .collect();
-    tints.sort_by(|a, b| b[0].hypot(b[1]).total_cmp(&a[0].hypot(a[1])));
-    tints.truncate(tints.len().div_ceil(4));
-    [0, 1].map(|axis| tints.iter().map(|tint| tint[axis]).sum::<f32>() / tints.len().max(1) as f32)
 }
 
 /// Whether a scrim has come over `old`: the brightest of its app bar has lost a quarter.

@@ -9,7 +9,7 @@ use crate::vision::{ModelError, Scene};
 const TOP_BARS: f32 = 80.0;
 
 /// The same for an app's tabs and the navigation bar, at the bottom.
-const BOTTOM_BARS: f32 = 110.0;
+pub const BOTTOM_BARS: f32 = 110.0;
 
 /// Text that is struck through has no separate letters. It is known by these proportions and dp.
 const LINE_ASPECT: f32 = 4.0;

@@ -10,7 +10,7 @@ mod symptom;
 mod wording;
 
 pub(super) use difference::Difference;
-pub(super) use effect::Effect;
+pub(super) use effect::{ARRIVED, Effect, Progress};
 pub(super) use looks::is_dimmed;
 pub(super) use marks::{Item, items, paired, shows_list};
 pub(super) use reading::shows;

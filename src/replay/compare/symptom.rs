@@ -241,11 +241,9 @@ impl<'a> Side<'a> {
         counts: impl Fn(Rect) -> bool,
     ) -> Result<Vec<(&'a str, bool)>, ModelError> {
         let mut missing = Vec::new();
-        for item in self
-            .only_on(self.after, self.before)?
-            .into_iter()
-            .filter(|it| counts(it.rect))
-        {
+        let news = self.only_on(self.after, self.before)?;
+        let is_new = |rect: Rect| news.iter().any(|it| it.rect == rect);
+        for &item in news.iter().filter(|it| counts(it.rect)) {
             let partner = anchors.partner(&item)?;
             if partner.map_or(Ok(false), |partner| same_text(&item, &partner))? {
                 continue;
@@ -261,7 +259,9 @@ impl<'a> Side<'a> {
                 && !shows(other, text, &places)?
                 && !is_misread(&item, text, other)?
             {
-                missing.push((text, anchors.would_show(item.rect)));
+                let in_view =
+                    anchors.would_show(item.rect) || anchors.is_on_card(item.rect, is_new);
+                missing.push((text, in_view));
             }
         }
         Ok(missing)

@@ -111,6 +111,7 @@ impl Run<'_> {
             let earlier = std::mem::replace(&mut sight, self.await_rest()?);
             moved = Search::has_moved(earlier.scene(), sight.scene());
             self.content_moved |= moved;
+            self.has_scrolled |= moved;
             if moved && let Some(found) = find(sight.scene())? {
                 self.note(index, Note::Scrolled(search.scrolls));
                 return Ok(Some(found));

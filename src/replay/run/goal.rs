@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Run;
 use crate::geometry::ScreenPoint;
 use crate::locate::resemblance;
-use crate::replay::compare::Effect;
+use crate::replay::compare::{Effect, Progress};
 use crate::replay::dialogs::{only_dismisses, permission_button};
 use crate::replay::place::{Gesture, Placed, on_label};
 use crate::replay::watch::Sight;
@@ -50,8 +50,8 @@ pub(super) struct Assessment {
     pub sight: Rc<Sight>,
     /// Its resemblance to the recorded screen.
     pub fit: Option<f32>,
-    /// The share of the last action's effect that it shows.
-    pub progress: Option<f32>,
+    /// How much of the last action's effect it shows.
+    pub progress: Option<Progress>,
     /// Whether a list has yet to shift as the recorded one did.
     pub lags: bool,
     /// What [`Goal::find`] gave, once that has been asked.
@@ -127,7 +127,7 @@ impl<'a> Goal<'a> {
                 .as_ref()
                 .map(|before| resemblance(before, sight.scene())),
             progress: (self.effect.as_ref())
-                .and_then(|effect| effect.share_on(earlier(), sight.scene())),
+                .and_then(|effect| effect.progress(earlier(), sight.scene())),
             lags: (self.effect.as_ref().zip(earlier()))
                 .is_some_and(|(effect, earlier)| effect.awaits_shift(earlier, sight.scene())),
             placed: None,

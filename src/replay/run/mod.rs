@@ -77,6 +77,8 @@ pub(super) struct Run<'a> {
     gestures: Duration,
     /// Whether replay has scrolled the content by itself in this step.
     content_moved: bool,
+    /// Whether it has in any step, so that a list may stand elsewhere than in the recording.
+    has_scrolled: bool,
     /// The buttons that dismiss dialogs: the user's, and those of optional steps that were skipped.
     rules: Vec<String>,
     /// A step that changed the recorded screen and not the target's.
@@ -129,6 +131,7 @@ impl<'a> Run<'a> {
             last_action: None,
             gestures: Duration::ZERO,
             content_moved: false,
+            has_scrolled: false,
             rules: options.dismiss.clone(),
             unanswered: None,
             secret_typed: false,

@@ -11,11 +11,11 @@ use super::goal::{Assessment, Goal, Want};
 use super::{GRACE, Halt, Run};
 use crate::locate::Evidence;
 use crate::replay::Note;
+use crate::replay::compare::ARRIVED;
 use crate::replay::place::Placed;
 use crate::replay::watch::{Look, Sight};
 
-/// From this share of the last step's effect on, the target has answered; under the second, not.
-const ARRIVED: f32 = 0.5;
+/// Under this share of the last step's effect, the target has not answered.
 const STALE: f32 = 0.3;
 
 /// An effect of this many lines is too large to be missing by chance.
@@ -154,7 +154,8 @@ impl Run<'_> {
         let by_place = placed
             .found
             .is_some_and(|found| found.evidence == Evidence::Place);
-        !by_place || self.last_scroll().is_none() || (was_sought && !self.content_moved)
+        let is_shifted = self.has_scrolled || self.last_scroll().is_some();
+        !by_place || !is_shifted || (was_sought && !self.content_moved)
     }
 
     /// For how long the screen must have stood still before it counts as the step's.
@@ -167,13 +168,13 @@ impl Run<'_> {
                 Some(_) => Duration::ZERO,
             };
         };
-        let (size, visible) =
-            (goal.effect.as_ref()).map_or((0, false), |it| (it.size(), it.is_visible));
+        let size = seen.progress.map_or(0, |it| it.lines);
+        let visible = goal.effect.as_ref().is_some_and(|it| it.is_visible);
         let grace = GRACE.max(goal.patience);
-        match seen.progress {
+        match seen.progress.map(|it| it.share) {
             _ if goal.optional => SHORT_REST,
             Some(..STALE) if size >= LARGE_EFFECT => self.replay.options.timeout,
-            Some(..STALE) if size > 1 || !look.answered => grace,
+            Some(..STALE) => grace,
             _ if visible && !look.answered => grace,
             _ if seen.lags && size < LARGE_EFFECT => grace,
             Some(ARRIVED..) if size > 1 => Duration::ZERO,
@@ -194,11 +195,7 @@ impl Run<'_> {
         placed: Option<&Placed>,
     ) -> Result<(), Halt> {
         let recognised = placed.is_some_and(Placed::is_recognised);
-        let large = goal
-            .effect
-            .as_ref()
-            .is_some_and(|it| it.size() >= LARGE_EFFECT);
-        let stale = large && seen.progress.is_some_and(|it| it < STALE);
+        let stale = (seen.progress).is_some_and(|it| it.share < STALE && it.lines >= LARGE_EFFECT);
         let unlike =
             seen.fit.is_some_and(|fit| fit < SIMILAR_SCREEN) && self.last_scroll().is_none();
         let fits = seen.fit.is_some_and(|fit| fit >= SAME_SCREEN);
@@ -229,8 +226,8 @@ impl Run<'_> {
     }
 
     fn why_stuck(&self, goal: &Goal<'_>, seen: &Assessment, look: &Look) -> String {
-        let stale = seen.progress.is_some_and(|it| it < STALE)
-            && (!look.answered || goal.effect.as_ref().is_some_and(|it| it.size() > 1));
+        let stale =
+            (seen.progress).is_some_and(|it| it.share < STALE && (!look.answered || it.lines > 1));
         match (&self.last_action, &goal.want) {
             (None, _) if seen.fit.is_some_and(|fit| fit < SAME_SCREEN) => {
                 "the app begins on another screen than in the recording; bring it there with \
