@@ -8,7 +8,7 @@ use super::dialog::panels;
 use super::frames::{Draft, answers};
 use super::still::{Still, joined};
 use super::wording::{is_crash_dialog, says_stopped, tells_of_crash};
-use super::{DetectError, Film, Progress};
+use super::{DetectError, Film};
 use crate::picture::Area;
 use crate::script::{Expectation, Step, StepKind, Touch};
 use crate::vision::ModelError;
@@ -61,9 +61,8 @@ pub fn announced(
     drafts: &[Draft],
     rests: &[Range<Duration>],
     film: &mut Film<'_>,
-    progress: Progress<'_>,
 ) -> Result<Option<Crash>, DetectError> {
-    let Some((first, last)) = drafts.first().zip(drafts.last()) else {
+    let Some(first) = drafts.first() else {
         return Ok(None);
     };
     let crash = |cause, shown, evidence| Crash {
@@ -75,7 +74,6 @@ pub fn announced(
     let mut previous = film.still(first.before)?;
     let (mut old_panels, mut pages) = (panels(&previous), Vec::new());
     for (cause, draft) in drafts.iter().enumerate() {
-        progress(draft.start() / 2, Some(last.after));
         for shown in answers(draft, rests) {
             let still = film.still(shown)?;
             let (change, now) = (still.difference(&previous), panels(&still));

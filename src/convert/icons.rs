@@ -1,5 +1,7 @@
 //! Recognises a launcher by its icons: a grid with the names of stock apps, or a dock on wallpaper.
 
+use rayon::prelude::*;
+
 use super::still::{GRAIN, Still, apart, middle, round};
 use super::wording::is_stock_app;
 use crate::picture::Area;
@@ -93,8 +95,9 @@ pub fn icons(still: &Still) -> Vec<Icon> {
 fn icons_within(still: &Still, besides: &[i32]) -> Vec<Icon> {
     let along = |side: usize| (24..side as i32 - 24).step_by(4);
     let Area { right, bottom, .. } = still.whole();
-    let mut found: Vec<Icon> = along(bottom)
-        .flat_map(|y| {
+    let mut found: Vec<Icon> = Vec::from_iter(along(bottom))
+        .into_par_iter()
+        .flat_map_iter(|y| {
             along(right)
                 .filter_map(move |x| besides.iter().find_map(|it| icon_at(still, x, y, *it)))
         })

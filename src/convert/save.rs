@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::mpsc::sync_channel;
 use std::time::Duration;
-use std::{fs, io, thread};
+use std::{fs, io};
+
+use rayon::prelude::*;
 
 use super::{Conversion, Progress, WriteError};
-use crate::picture::{Picture, to_webp};
+use crate::picture::to_webp;
 use crate::script::{Expectation, FramePath, Script, StepKind};
 
 const SUFFIX: &str = ".replay.yaml";
+/// The key frames that are held and encoded side by side: at most 3.5 MB each.
+const ENCODED_AT_ONCE: usize = 8;
 
 /// Where the script of `video` goes in `folder`: `NAME.replay.yaml`.
 pub fn script_path(video: &Path, folder: &Path) -> PathBuf {
@@ -105,29 +107,18 @@ impl Conversion<'_> {
                 frame.clone_from(after);
             }
         }
-        thread::scope(|scope| {
-            let (sender, pictures) = sync_channel::<(Duration, Arc<Picture>)>(2);
-            let writer = scope.spawn(|| {
-                pictures.into_iter().try_for_each(|(time, picture)| {
-                    let bytes = to_webp(&picture)?;
-                    wanted[&time]
-                        .iter()
-                        .try_for_each(|name| fs::write(scratch.path().join(name), &*bytes))
-                })
-            });
-            let read = wanted.keys().try_for_each(|&time| {
+        for batch in Vec::from_iter(&wanted).chunks(ENCODED_AT_ONCE) {
+            let mut pictures = Vec::new();
+            for &(&time, names) in batch {
                 progress(time, Some(self.analysis.seen.length));
-                sender
-                    .send((time, self.film.screen(time)?))
-                    .map_err(|_| failed(io::ErrorKind::BrokenPipe.into()))
+                pictures.push((self.film.screen(time)?, names));
+            }
+            let written = pictures.par_iter().try_for_each(|(picture, names)| {
+                let bytes = to_webp(picture)?;
+                (names.iter()).try_for_each(|name| fs::write(scratch.path().join(name), &*bytes))
             });
-            drop(sender);
-            writer
-                .join()
-                .expect("the writer does not panic")
-                .map_err(failed)
-                .and(read)
-        })?;
+            written.map_err(failed)?;
+        }
         let draft = scratch.path().join("script");
         fs::write(&draft, self.script.to_yaml()).map_err(failed)?;
         if !force {

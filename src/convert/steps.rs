@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use super::frames::{self, Draft};
 use super::launcher::Outside;
-use super::still::{READERS, Still, side_by_side, text_status};
+use super::still::{Still, text_status};
 use super::typing::{self, Entry, Typing};
 use super::{Analysis, DetectError, Film, Indicator, Progress, Secret};
 use super::{clicks, crash, dialog, navigation, save, symptom, touch_steps};
 use crate::geometry::{Rotation, Viewport};
 use crate::script::{Orientation, Script, Step, StepKind, Stroke, Touch};
+use crate::vision::text::{READERS, preload, side_by_side};
 use crate::vision::{ModelError, Scene};
 
 const SHORTEST_PIN: usize = 4;
@@ -37,7 +38,11 @@ impl<'a> Conversion<'a> {
         progress: Progress<'_>,
     ) -> Result<Self, DetectError> {
         let (mut film, unread) = (Film::new(analysis), text_status().err());
-        let typing = match typing::read(analysis, &mut film) {
+        let typing = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| preload());
+            typing::read(analysis, &mut film)
+        });
+        let typing = match typing {
             Err(DetectError::Model(_)) if unread.is_some() => Typing::default(),
             typing => typing?,
         };
@@ -51,16 +56,27 @@ impl<'a> Conversion<'a> {
             clicks::drop_blind(&mut drafts, &mut film)?;
         }
 
-        let mut crash = crash::announced(&drafts, &rests, &mut film, progress)?;
+        let (touches, secrets, mut crash) = (drafts.clone(), film.secrets().to_vec(), Ok(None));
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                let mut film = Film::new(analysis);
+                film.conceal(secrets);
+                crash = crash::announced(&touches, &rests, &mut film);
+            });
+            navigation::press_keys(&mut drafts, &mut film)?;
+            if unread.is_none() {
+                label(&mut drafts, &mut film, progress)?;
+            }
+            dialog::answer_permissions(&mut drafts, &mut film)
+        })?;
+        let mut crash = crash?;
         drafts.truncate(crash.as_ref().map_or(usize::MAX, |crash| crash.cause + 1));
-        navigation::press_keys(&mut drafts, &mut film)?;
-        match &unread {
-            None => label(&mut drafts, &mut film, progress)?,
-            // Unread keys may be a password, which the places of the taps would give away.
-            Some(error) if presses_keys(&drafts, &mut film)? => return Err(error.clone().into()),
-            Some(_) => {}
+        // Unread keys may be a password, which the places of the taps would give away.
+        if let Some(error) = &unread
+            && presses_keys(&drafts, &mut film)?
+        {
+            return Err(error.clone().into());
         }
-        dialog::answer_permissions(&mut drafts, &mut film)?;
         let mut outside = Outside::read(&drafts, &rests, app, analysis.indicator, &mut film)?;
         if let Some(vanishing) = outside.vanishing.take() {
             // What the phone says is better evidence, unless it is about a later crash.
@@ -230,7 +246,7 @@ fn label(
     for batch in presses.chunks_mut(READERS) {
         let mut screens = Vec::new();
         for (draft, at) in &*batch {
-            progress((end + draft.before) / 2, Some(end));
+            progress(draft.before, Some(end));
             screens.push((
                 film.screen(draft.before)?,
                 film.px_per_dp(draft.before),

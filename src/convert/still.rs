@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use crate::geometry::{ScreenBox, ScreenPoint};
 use crate::picture::{Area, Picture, Plane};
 use crate::vision::change::regions;
-use crate::vision::text::{find_lines, models_status, read_line};
+use crate::vision::text::{find_lines, models_status, read_line, side_by_side};
 use crate::vision::{ModelError, ops, runtime_status};
 
 /// The dp in a pixel of the sketch. Coarser hides a changed digit; finer shows compression.
@@ -19,23 +17,10 @@ const STROKE: u8 = 28;
 const TINT: i32 = 9;
 /// Another screen has come when this share of the cells has changed.
 const REPLACED: f32 = 0.3;
-/// The most threads that read text at once. Each loads a network of its own.
-pub const READERS: usize = 4;
 
 /// Checks that text can be read. Where it cannot, screens count as having none.
 pub fn text_status() -> Result<(), ModelError> {
     runtime_status().and_then(|_| models_status())
-}
-
-/// `work` on each of `items`, on up to [`READERS`] cores.
-pub fn side_by_side<T: Sync, U: Send>(
-    items: &[T],
-    work: impl Fn(&T) -> Result<U, ModelError> + Sync + Send,
-) -> Result<Vec<U>, ModelError> {
-    let shares = items
-        .par_iter()
-        .with_min_len(items.len().div_ceil(READERS).max(1));
-    shares.map(work).collect()
 }
 
 /// A line of text.

@@ -10,6 +10,10 @@ use super::VideoError;
 use crate::geometry::Rotation;
 use crate::picture::{Picture, turned};
 
+/// Scaling and colouring apart are four times as quick as both at once, but blur colours, which
+/// only a picture of this many pixels can afford.
+const IN_TWO_STEPS: u32 = 800_000;
+
 /// A frame in the decoder's own planes.
 pub struct Frame {
     /// Time since the first frame.
@@ -38,7 +42,8 @@ impl Frame {
 /// Converts frames between sizes and pixel formats, keeping its tables from one to the next.
 #[derive(Default)]
 pub struct Painter {
-    scaler: Option<scaling::Context>,
+    /// One for each format that it gives: YUV, and RGB.
+    scalers: [Option<scaling::Context>; 2],
 }
 
 // SAFETY: a scaling context is plain memory with no tie to the thread that made it.
@@ -48,7 +53,15 @@ impl Painter {
     /// `frame` as a player shows it, scaled to `size`.
     pub fn picture(&mut self, frame: &Frame, size: [u32; 2]) -> Result<Picture, VideoError> {
         let [width, height] = frame.swapped_if_sideways(size);
-        let rgb = self.convert(&frame.pixels, Pixel::RGB24, [width, height])?;
+        let source = &frame.pixels;
+        let scales = source.format() == Pixel::YUV420P && source.width() != width;
+        let rgb = if scales && width * height >= IN_TWO_STEPS {
+            let mut scaled = self.convert(source, Pixel::YUV420P, [width, height])?;
+            scaled.set_color_space(source.color_space());
+            self.convert(&scaled, Pixel::RGB24, [width, height])?
+        } else {
+            self.convert(source, Pixel::RGB24, [width, height])?
+        };
         let mut picture = Picture::new(width, height);
         let rows = picture.chunks_exact_mut(3 * width as usize);
         for (to, from) in rows.zip(rgb.data(0).chunks(rgb.stride(0))) {
@@ -74,7 +87,8 @@ impl Painter {
             width,
             height,
         };
-        let mut scaler = match self.scaler.take() {
+        let kept = &mut self.scalers[usize::from(format == Pixel::RGB24)];
+        let mut scaler = match kept.take() {
             Some(scaler) if (*scaler.input(), *scaler.output()) == (from, to) => scaler,
             _ => {
                 let flags = scaling::Flags::BILINEAR;
@@ -111,7 +125,7 @@ impl Painter {
         };
         let mut out = frame::Video::empty();
         scaler.run(source, &mut out)?;
-        self.scaler = Some(scaler);
+        *kept = Some(scaler);
         Ok(out)
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use ndarray::Axis;
+use rayon::prelude::*;
 
 use super::{ModelError, Network, ops};
 use crate::picture::{Area, Picture, Plane};
@@ -19,6 +20,9 @@ const SHRINKAGE: f32 = 1.6;
 /// The height at which the reader takes a line, and the widths that it is given.
 const READER_HEIGHT: usize = 48;
 const READER_WIDTHS: (usize, usize) = (16, 2400);
+
+/// The most threads that read text at once. Each loads a network of its own.
+pub(crate) const READERS: usize = 4;
 
 /// One line of text.
 #[derive(Debug, Clone, PartialEq)]
@@ -101,6 +105,13 @@ pub fn models_status() -> Result<(), ModelError> {
             .map(drop)
             .map_err(|error| model.missing(error))
     })
+}
+
+/// Loads the models ahead of their use, which reports any failure.
+pub(crate) fn preload() {
+    for model in [&READER, &FINDER] {
+        let _ = model.with(|_, _| Ok(()));
+    }
 }
 
 /// `picture` as the networks take it: blue, green and red planes of `size`, from −1 to 1.
@@ -203,14 +214,24 @@ pub fn read_line(picture: &Picture, area: Area) -> Result<Line, ModelError> {
     Ok(line)
 }
 
+/// `work` on each of `items`, on up to [`READERS`] cores.
+pub(crate) fn side_by_side<T: Sync, U: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<U, ModelError> + Sync + Send,
+) -> Result<Vec<U>, ModelError> {
+    let shares = items
+        .par_iter()
+        .with_min_len(items.len().div_ceil(READERS).max(1));
+    shares.map(work).collect()
+}
+
 /// Finds and reads the lines `within` a picture of a whole screen.
 pub fn read_text(picture: &Picture, within: Area) -> Result<Vec<Line>, ModelError> {
-    let lines = find_lines(picture, within)?
-        .into_iter()
-        .map(|area| read_line(picture, area));
-    lines
-        .filter(|line| !line.as_ref().is_ok_and(|line| line.text.is_empty()))
-        .collect()
+    let mut lines = side_by_side(&find_lines(picture, within)?, |area| {
+        read_line(picture, *area)
+    })?;
+    lines.retain(|line| !line.text.is_empty());
+    Ok(lines)
 }
 
 /// The letters and digits of `text` in lower case, with those that look alike made the same.

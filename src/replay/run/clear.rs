@@ -93,7 +93,8 @@ impl Run<'_> {
         let hint = (goal.before.as_ref().zip(goal.recorded_place()))
             .and_then(|(before, at)| lies_below(before, at, sight.scene()));
         let down = hint.or(self.last_scroll()).unwrap_or(true);
-        let find = |scene: &Scene| Ok(goal.find(scene)?.filter(Placed::is_recognised));
+        let find =
+            |_: &mut Self, scene: &Scene| Ok(goal.find(scene)?.filter(Placed::is_recognised));
         self.scroll_until(goal.index, Search::new(down, last_try), sight, find)
     }
 
@@ -103,7 +104,7 @@ impl Run<'_> {
         index: usize,
         mut search: Search,
         mut sight: Rc<Sight>,
-        mut find: impl FnMut(&Scene) -> Result<Option<T>, Halt>,
+        mut find: impl FnMut(&mut Self, &Scene) -> Result<Option<T>, Halt>,
     ) -> Result<Option<T>, Halt> {
         let mut moved = true;
         while let Some(scroll) = search.next(moved, sight.scene()) {
@@ -112,7 +113,7 @@ impl Run<'_> {
             moved = Search::has_moved(earlier.scene(), sight.scene());
             self.content_moved |= moved;
             self.has_scrolled |= moved;
-            if moved && let Some(found) = find(sight.scene())? {
+            if moved && let Some(found) = find(self, sight.scene())? {
                 self.note(index, Note::Scrolled(search.scrolls));
                 return Ok(Some(found));
             }

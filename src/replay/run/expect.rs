@@ -182,7 +182,10 @@ impl Run<'_> {
                 return Ok(Some(true));
             }
             if overdue && wanted {
-                let find = |scene: &Scene| Ok(reads(scene, text)?.then_some(()));
+                let find = |run: &mut Self, scene: &Scene| {
+                    let listed = run.device.text()?.map(|it| holds_text(&it, text, false));
+                    Ok(listed.map_or_else(|| reads(scene, text), Ok)?.then_some(()))
+                };
                 return Ok(Some(
                     run.search_content(goal, step, look, find)?.unwrap_or(false),
                 ));
@@ -267,7 +270,7 @@ impl Run<'_> {
         if look.still_for < GRACE && !overdue {
             return Ok(None);
         }
-        let find = |scene: &Scene| {
+        let find = |_: &mut Self, scene: &Scene| {
             texts.retain(|text| !shows(scene, text, &[]).unwrap_or(false));
             Ok(texts.is_empty().then_some(()))
         };
@@ -291,7 +294,7 @@ impl Run<'_> {
         goal: &Goal<'_>,
         step: &Step,
         look: &Look,
-        find: impl FnMut(&Scene) -> Result<Option<()>, Halt>,
+        find: impl FnMut(&mut Self, &Scene) -> Result<Option<()>, Halt>,
     ) -> Result<Option<bool>, Halt> {
         let acts = |step: &Step| !matches!(step.kind, StepKind::Expect(_) | StepKind::Unexplained);
         if self.steps[goal.index..].iter().any(acts)
