@@ -13,8 +13,6 @@ use crate::vision::ops;
 /// Pixels along the screen's shorter side while it is watched, and round it.
 const SHORT_SIDE: f64 = 144.0;
 const MARGIN: usize = 28;
-/// The pixels of that which may be bezel.
-const BEZEL: i32 = 12;
 /// The dp in one of those pixels.
 pub const DP: f64 = SHORT_SIDE_DP / SHORT_SIDE;
 
@@ -24,6 +22,12 @@ const HUES: usize = 44;
 const HUE_BIN: f32 = 0.015;
 /// A pixel beside the screen has been covered when a channel changes by this much.
 const COVERED: u8 = 20;
+/// A pixel within this of what showed there before is not the hand: usually, and where the
+/// channels of both sum to less than the second figure.
+const SAME: [u8; 2] = [12, 6];
+const DARK: f32 = 150.0;
+/// A colour that is this many times commoner round the screen than a pixel's usual one is its desk.
+const COMMONER: f32 = 2.0;
 /// A colour is the hand's when it is this many times likelier on the hand than on the screen.
 const ODDS: f32 = 1.5;
 /// What the screen's light may add to the colour that the hand has beside it.
@@ -108,6 +112,11 @@ pub fn apart(a: [u8; 3], b: [u8; 3]) -> u8 {
     (a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1]))).max(a[2].abs_diff(b[2]))
 }
 
+/// Whether `colour` is another than `known`. Dark colours have less noise, and less contrast.
+pub fn differs(colour: [u8; 3], known: [u8; 3]) -> bool {
+    apart(colour, known) > SAME[usize::from(sum(colour).max(sum(known)) < DARK)]
+}
+
 fn sum(colour: [u8; 3]) -> f32 {
     colour.iter().map(|&channel| f32::from(channel)).sum()
 }
@@ -141,6 +150,35 @@ fn smooth(counts: &mut [f32], spill: [f32; 3]) {
     }
 }
 
+/// What lies beside the screen when the hand does not. Where the hand nearly always is, that is
+/// the colour which is also common all round the screen, at the same distance from it.
+fn desk(canvas: Canvas, samples: &[Picture]) -> Vec<[u8; 3]> {
+    let seen = |index: usize| samples.iter().map(move |it| it.as_chunks().0[index]);
+    let ring = |index: usize| usize::try_from(-1 - canvas.inset(index)).ok();
+    let pixels = 0..samples[0].len() / 3;
+    let mut counts = vec![vec![0.0; LIGHTS * HUES * HUES]; MARGIN];
+    for (index, ring) in pixels.clone().filter_map(|it| Some((it, ring(it)?))) {
+        seen(index).for_each(|colour| counts[ring][bin(colour)] += 1.0);
+    }
+    counts.iter_mut().for_each(|it| smooth(it, [0.25; 3]));
+    let usual = |index: usize| {
+        let Some(ring) = ring(index) else {
+            return [0; 3];
+        };
+        let share = |colour: &[u8; 3]| counts[ring][bin(*colour)];
+        let mut seen = Vec::from_iter(seen(index));
+        seen.sort_unstable_by_key(|it| sum(*it) as u32);
+        let median = seen[seen.len() / 2];
+        seen.sort_unstable_by(|a, b| share(b).total_cmp(&share(a)));
+        let common = seen[seen.len() / 10];
+        match share(&common) > COMMONER * share(&median) {
+            true => common,
+            false => median,
+        }
+    };
+    pixels.map(usual).collect()
+}
+
 /// What tells this hand from this screen.
 pub struct Skin {
     canvas: Canvas,
@@ -158,27 +196,10 @@ impl Skin {
     /// `samples` are canvases from all over the video. There is at least one.
     pub fn learn(canvas: Canvas, mut samples: Vec<Picture>) -> Self {
         let pixels = samples[0].len() / 3;
-        let usual = |index: usize| {
-            if canvas.inset(index) >= 0 {
-                return [0; 3];
-            }
-            let mut seen: Vec<[u8; 3]> = samples.iter().map(|it| it.as_chunks().0[index]).collect();
-            seen.sort_unstable_by_key(|it| sum(*it) as u32);
-            // A black bezel is known for what it is, even where the hand is nearly always over it.
-            let dark = seen[seen.len() / 8];
-            let is_bezel =
-                canvas.inset(index) > -BEZEL && sum(dark) < 130.0 && apart(dark, [dark[1]; 3]) < 10;
-            let usual = seen[seen.len() / 2];
-            if is_bezel && apart(dark, usual) > COVERED {
-                dark
-            } else {
-                usual
-            }
-        };
         let mut skin = Self {
             canvas,
             insets: (0..pixels).map(|index| canvas.inset(index)).collect(),
-            desk: (0..pixels).map(usual).collect(),
+            desk: desk(canvas, &samples),
             colours: vec![false; LIGHTS * HUES * HUES],
             pointing: xy(0.0, -1.0),
         };
@@ -260,7 +281,7 @@ impl Skin {
         let colours: &[[u8; 3]] = picture.as_chunks().0;
         let is_hand = |index: usize| {
             let is_new = match self.insets[index] {
-                ..0 => apart(colours[index], self.desk[index]) > COVERED / 2,
+                ..0 => differs(colours[index], self.desk[index]),
                 _ => may_be(index),
             };
             is_new && self.colours[bin(colours[index])]
@@ -283,5 +304,30 @@ impl Skin {
             .flatten()
             .for_each(|&index| hand.data[index] = 255);
         (cv::eroded(&ops::dilated(&hand, [NAIL; 2]), NAIL), parts)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use image::Rgb;
+
+    use super::*;
+
+    #[test]
+    fn the_desk_is_known_where_the_hand_nearly_always_lies() {
+        const DESK: [u8; 3] = [150, 165, 180];
+        let canvas = Canvas::new(0.5);
+        let whole = canvas.plane(|_| 0);
+        let sample = |number: u32| {
+            Picture::from_fn(whole.width as u32, whole.height as u32, |x, y| {
+                Rgb(if number > 4 && x > 150 && y > 300 {
+                    [165, 145, 130]
+                } else {
+                    DESK
+                })
+            })
+        };
+        let desk = desk(canvas, &Vec::from_iter((0..20).map(sample)));
+        assert_eq!(desk.last(), Some(&DESK));
     }
 }

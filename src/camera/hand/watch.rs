@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::skin::{Canvas, DP, Skin, apart};
+use super::skin::{Canvas, DP, Skin, apart, differs};
 use crate::camera::tip::{pixel_at, round_end};
 use crate::camera::{View, Xy, cv, xy};
 use crate::picture::{Picture, Plane};
@@ -23,8 +23,6 @@ const SHARP: i32 = 11;
 const STRONG: i32 = 50;
 /// In noisy footage, the first step is this many times the usual difference between frames.
 const NOISE_TIMES: f64 = 3.5;
-/// A pixel within this of what the screen showed there is not the hand.
-const SAME: u8 = 12;
 /// The fewest pixels that make a change.
 const LEAST_CHANGE: usize = 20;
 /// Cells along each side of the record of what the hand covers.
@@ -87,7 +85,7 @@ impl Watcher {
         self.skin.expose(&mut picture);
         let colours: &[[u8; 3]] = picture.as_chunks().0;
         let is_new = |index: usize| {
-            self.last_seen[index].is_none() || apart(colours[index], self.plate[index]) > SAME
+            self.last_seen[index].is_none() || differs(colours[index], self.plate[index])
         };
         let (hand, parts) = self.skin.silhouette(&picture, is_new);
         let tip = self.fingertip(&hand, &parts, &view);
