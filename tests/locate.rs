@@ -223,6 +223,17 @@ fn a_photo_is_found_by_its_look_or_its_number_in_the_grid() {
 }
 
 #[test]
+fn a_marker_is_known_by_its_name_and_no_other_stands_in() {
+    let map = Shot::of("view=map", PHONE);
+    for (query, screen) in [("view=map&dark", "360x640@2"), ("view=map&large", TABLET)] {
+        let missed = map.missed("marker0 marker1 marker2 marker3", &Shot::of(query, screen));
+        assert_eq!(missed, [], "{query}");
+    }
+    let without = Shot::of("view=map&without=1", "360x640@2");
+    assert_eq!(map.find("marker1", MIDDLE, &without), None);
+}
+
+#[test]
 fn labels_are_read_and_found_again() {
     let label = |id| LIST.scene.widget_at(LIST.point(id, MIDDLE)).unwrap().label;
     let labels = ["name3", "bin3", "switch4", "search"].map(label);

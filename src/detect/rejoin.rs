@@ -183,17 +183,8 @@ mod tests {
     use super::*;
     use crate::geometry::{Rotation, VideoPoint, VideoRect};
 
-    /// How many touches two runs of opacities at one place make, at 30 frames a second.
-    fn touches(first: &[f32], second: &[f32]) -> usize {
-        let tick = |n: u64| Tick {
-            at: Duration::from_millis(n * 100 / 3),
-            interval: 1.0 / 30.0,
-            changed: 0.0,
-        };
-        let seen = Observations {
-            ticks: (0..30).map(tick).collect(),
-            ..Observations::default()
-        };
+    /// A run of opacities at one place, from a frame on.
+    fn chain(opacities: &[f32], from: usize) -> Chain {
         let sighting = |(&opacity, tick): (&f32, u32)| Sighting {
             tick,
             look: Look::Flat,
@@ -203,8 +194,19 @@ mod tests {
             fitted: None,
             diameter: 27.0,
         };
-        let chain = |opacities: &[f32], from: usize| {
-            opacities.iter().zip(from as u32..).map(sighting).collect()
+        opacities.iter().zip(from as u32..).map(sighting).collect()
+    }
+
+    /// How many touches `chains` make at 30 frames a second, when each frame has `changed` so much.
+    fn count(chains: Vec<Chain>, changed: f32) -> usize {
+        let tick = |n: u64| Tick {
+            at: Duration::from_millis(n * 100 / 3),
+            interval: 1.0 / 30.0,
+            changed,
+        };
+        let seen = Observations {
+            ticks: (0..30).map(tick).collect(),
+            ..Observations::default()
         };
         let rect = VideoRect {
             x: 0.0,
@@ -217,12 +219,37 @@ mod tests {
             rect,
             turn: Rotation::R0,
         };
-        rejoin(
-            &seen,
-            &[viewport],
-            vec![chain(first, 0), chain(second, first.len())],
-        )
-        .len()
+        rejoin(&seen, &[viewport], chains).len()
+    }
+
+    fn touches(first: &[f32], second: &[f32]) -> usize {
+        count(vec![chain(first, 0), chain(second, first.len())], 0.0)
+    }
+
+    #[test]
+    fn a_new_screen_under_a_fading_dot_is_no_second_tap() {
+        let chains = vec![
+            chain(&[1.0, 1.0, 1.0, 0.75], 0),
+            chain(&[0.96, 0.96, 0.4], 4),
+        ];
+        assert_eq!(
+            [0.8, 0.0].map(|changed| count(chains.clone(), changed)),
+            [1, 2]
+        );
+    }
+
+    #[test]
+    fn a_fade_that_only_the_artwork_shows_parts_a_double_tap() {
+        let parted = |fitted: [f32; 8]| {
+            let mut chain = chain(&[1.0; 8], 0);
+            for (sighting, fitted) in chain.iter_mut().zip(fitted) {
+                sighting.fitted = Some(fitted);
+                sighting.point.x += if sighting.tick < 5 { 0.0 } else { 4.0 };
+            }
+            count(vec![chain], 0.0)
+        };
+        assert_eq!(parted([0.9, 0.9, 0.8, 0.7, 0.55, 0.9, 0.9, 0.7]), 2);
+        assert_eq!(parted([0.9; 8]), 1);
     }
 
     #[test]

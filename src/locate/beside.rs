@@ -3,8 +3,8 @@
 use super::Evidence;
 use super::align::{Alignment, Basis};
 use super::identify::Match;
-use crate::vision::dp::{Rect, Spot, best_by, disparity};
-use crate::vision::{ModelError, Scene};
+use crate::vision::ModelError;
+use crate::vision::dp::{Rect, best_by, disparity};
 
 /// The lines of an icon's row lie within this many dp above and below its middle.
 const ROW: f32 = 44.0;
@@ -12,22 +12,8 @@ const ROW: f32 = 44.0;
 const MOST_LINES: usize = 6;
 /// Dp by which the icon may miss the height that such a line gives it.
 const DRIFT: f32 = 14.0;
-/// The size of a marker, in dp.
-pub const MARKER: f32 = 36.0;
 /// The least likeness of the icon in that row.
 const SAME_ICON: f32 = 0.7;
-
-/// The line that is centred just under `spot`, as a marker's name is.
-fn line_under(scene: &Scene, spot: Spot) -> Option<usize> {
-    let lines = &scene.elements;
-    let under = (0..lines.len()).filter(|&line| {
-        let rect = lines[line].rect;
-        lines[line].wordy
-            && (0.0..MARKER).contains(&(rect.top - spot.y))
-            && (rect.centre().x - spot.x).abs() < MARKER / 2.0
-    });
-    best_by(under, |&line| -lines[line].rect.top)
-}
 
 impl Alignment<'_> {
     /// The target's line that says what `line` does, and nothing else there does.
@@ -64,38 +50,6 @@ impl Alignment<'_> {
         });
         let over = best_by(over, |&to| -self.misfit(cue, to));
         Ok(over.map(|to| self.matched(cue, to, Evidence::Text)))
-    }
-
-    /// The source's line that names the marker at `spot`.
-    pub fn name_under(&self, spot: Spot) -> Result<Option<usize>, ModelError> {
-        let Some(line) = line_under(self.source, spot) else {
-            return Ok(None);
-        };
-        let is_name = |text: &str| text.chars().filter(|it| it.is_alphabetic()).count() > 2;
-        Ok(self.source.text(line)?.is_some_and(is_name).then_some(line))
-    }
-
-    /// Whether the target's marker at `spot` has a name that the source shows too.
-    pub fn has_other_name(&self, spot: Spot) -> bool {
-        let owner = line_under(self.target, spot).and_then(|line| self.owner(line));
-        owner.is_some_and(|line| self.is_recognised(line))
-    }
-
-    /// The target's place that lies over the same name as `spot` does over `line`.
-    pub fn over_name(&mut self, line: usize, spot: Spot) -> Result<Option<Spot>, ModelError> {
-        self.settle_text(line)?;
-        let Some((name, _)) = self.partner(line).filter(|_| self.is_recognised(line)) else {
-            return Ok(None);
-        };
-        let (was, mut is) = self.rects(line, name);
-        // A name runs together with the streets of its map.
-        if disparity(was.width() * self.layout.zoom, is.width()) > 1.2 {
-            is = self.search_near(line)?.map_or(is, |(rect, _)| rect);
-        }
-        Ok(Some(Spot {
-            x: is.centre().x,
-            y: is.top - (was.top - spot.y),
-        }))
     }
 
     /// For an icon or a line that each row has, the one in the row that says what its own does.

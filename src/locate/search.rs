@@ -1,17 +1,17 @@
 //! Tries each kind of evidence for one touch, the cheapest and surest first.
 
+mod marker;
+
 use super::align::Alignment;
-use super::beside::MARKER;
 use super::grid::find_tile;
 use super::identify::Match;
 use super::patch::{FAINTEST, spread};
 use super::surface::{is_on_photo, slider_at};
 use super::{Evidence, Found};
 use crate::vision::dp::{Rect, Spot, best_by};
-use crate::vision::look::VIVID;
 use crate::vision::tiles::Tile;
 use crate::vision::widget::{PICTURE, REACH};
-use crate::vision::{Element, ModelError, Scene};
+use crate::vision::{ModelError, Scene};
 
 /// How many of the elements around a touch are tried. The nearest may be a watermark or a stain.
 const MOST_CUES: usize = 3;
@@ -61,69 +61,7 @@ impl<'a> Search<'a> {
         Ok(self.checked_by_name(found)?.or_else(|| self.by_colour()))
     }
 
-    /// A vivid marker, where the things around it put it. Themes leave its colour alone.
-    fn by_colour(&self) -> Option<Found> {
-        let (source, target) = (self.alignment.source, self.alignment.target);
-        let spot = self.alignment.moved_along(self.spot)?;
-        let around = |spot: Spot| Rect::from(spot).grown(MARKER / 3.0, MARKER / 3.0);
-        let (was, is) = (source.tint(around(self.spot)), target.tint(around(spot)));
-        let length = |[x, y]: [f32; 2]| x.hypot(y);
-        let is_named = self
-            .cues
-            .first()
-            .is_some_and(|&cue| source.elements[cue].wordy);
-        (length(was) > VIVID && length([was[0] - is[0], was[1] - is[1]]) < VIVID / 3.0 && !is_named)
-            .then(|| {
-                self.found(
-                    spot,
-                    around(spot),
-                    Evidence::Neighbours,
-                    self.alignment.resemblance(),
-                )
-            })
-    }
-
-    /// `found`, unless the touch was on a marker whose name lies elsewhere. Markers look alike, and
-    /// run together with their map.
-    fn checked_by_name(&mut self, found: Option<Found>) -> Answer {
-        let (source, target) = (self.alignment.source, self.alignment.target);
-        let is_in_list = |cue: usize| {
-            let rect = source.elements[cue].rect;
-            let is_twin = |other: &&Element| {
-                (other.rect.left - rect.left)
-                    .abs()
-                    .max((other.rect.right - rect.right).abs())
-                    < 2.0
-            };
-            source.elements.iter().filter(is_twin).count() > 1
-        };
-        let is_plain = |cue: &usize| source.elements[*cue].rect.height() < MARKER / 2.0;
-        let on_text = (self.cues.iter().filter(|&&cue| self.distance(cue) == 0.0))
-            .any(|cue| source.elements[*cue].wordy && is_plain(cue));
-        if on_text
-            || (found.is_some() && self.cues.first().is_some_and(|&cue| is_in_list(cue)))
-            || spread(&source.luma, Rect::from(self.spot).grown(7.0, 7.0)) < 3 * FAINTEST
-        {
-            return Ok(found);
-        }
-        let Some(name) = self.alignment.name_under(self.spot)? else {
-            return Ok(found);
-        };
-        let Some(spot) = self.alignment.over_name(name, self.spot)? else {
-            return Ok(found.filter(|it| !self.alignment.has_other_name(target.spot(it.point))));
-        };
-        let marker = Rect::from(spot).grown(MARKER / 2.0, MARKER / 2.0);
-        Ok(match found {
-            Some(found) if Rect::from(spot).distance(target.spot(found.point).into()) < REACH => {
-                Some(Found {
-                    evidence: Evidence::Text,
-                    ..found
-                })
-            }
-            _ => Some(self.found(spot, marker, Evidence::Text, 1.0)),
-        })
-    }
-
+    /// See [`super::find_thumb`].
     pub fn on_thumb(&self) -> Option<Found> {
         let (source, target) = (self.alignment.source, self.alignment.target);
         let lines = (self

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::clock::Timer;
 use super::confine::Confinement;
 use super::pace::Pace;
+use super::run::GRACE;
 use super::watch::{Endless, Sight, Watcher};
 use super::{Clock, Fault, Preparation, Replay, ReplayError};
 use crate::device::{Action, Crash, Device, DeviceError};
@@ -18,8 +19,6 @@ use crate::touch::Mapping;
 const ANSWERED: f32 = 0.5;
 const UNANSWERED: f32 = 1.5;
 const FIRST_LOOK: Duration = Duration::from_millis(100);
-/// How long a spinner is waited for.
-const SPINNER: Duration = Duration::from_millis(2500);
 
 /// What a step led to.
 pub(crate) struct Rest {
@@ -111,7 +110,7 @@ impl<'a> Live<'a> {
     pub fn rest(&mut self, device: &mut dyn Device, still: Duration) -> Result<Rest, Fault> {
         let timeout = self.replay.options.timeout;
         let endless = Endless {
-            small: SPINNER.min(timeout),
+            small: GRACE.min(timeout),
             large: timeout,
         };
         let deadline = self.timer.now() + 2 * timeout;

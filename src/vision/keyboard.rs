@@ -66,3 +66,30 @@ pub fn find(elements: impl Iterator<Item = Rect>, screen: Rect) -> Option<Rect> 
             })
         })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_that_compression_has_joined_still_make_a_keyboard() {
+        let rect = |left: f32, y: f32, width: f32, height: f32| Rect {
+            left,
+            right: left + width,
+            top: y - height / 2.0,
+            bottom: y + height / 2.0,
+        };
+        let row = |y: f32, keys: std::ops::Range<u8>| {
+            keys.map(move |key| rect(13.0 + 36.0 * f32::from(key), y, 10.0, 14.0))
+        };
+        let letters = row(590.0, 0..10)
+            .chain(row(635.0, 0..6))
+            .chain(row(680.0, 1..8));
+        let (screen, joined) = (
+            rect(0.0, 400.0, 360.0, 800.0),
+            rect(222.0, 635.0, 96.0, 28.0),
+        );
+        assert!(find(letters.clone(), screen).is_none());
+        assert!(find(letters.chain([joined]), screen).is_some());
+    }
+}

@@ -26,7 +26,7 @@ use verdict::Crashes;
 
 /// How long a screen must stand still before an answer that is overdue counts as not coming.
 /// Shorter acts while a slow network is still loading; longer slows down steps that differ harmlessly.
-const GRACE: Duration = Duration::from_millis(2500);
+pub(super) const GRACE: Duration = Duration::from_millis(2500);
 
 /// Why a step does not come to its end.
 enum Halt {
