@@ -26,6 +26,12 @@ const NEW_GROUND: f32 = 0.1;
 /// A second tap lands further than this many diameters from the first.
 const SAME_SPOT: f32 = 0.1;
 
+/// A dot whose artwork has faded to this share cannot move. When it hops this many diameters and
+/// is seen at this opacity, it is another.
+const BEGUN: f32 = 0.85;
+const HOP: f32 = 0.14;
+const RELIT: f32 = 0.97;
+
 /// The most sightings from one landing to the next: 300 ms at 120 frames a second.
 const MOST_OF_TAP: usize = 36;
 
@@ -58,15 +64,15 @@ pub fn rejoin(seen: &Observations, viewports: &[Viewport], chains: Vec<Chain>) -
 fn part_taps(seen: &Observations, mut chain: Chain) -> Vec<Chain> {
     let lands_again = |&index: &usize| {
         let (first, last, next) = (&chain[0], &chain[index - 1], &chain[index]);
-        let fitted = Vec::from_iter(chain[..index].iter().filter_map(|s| s.fitted));
-        let (Some(relit), [landed, .., fading, faded]) = (next.fitted, &fitted[..]) else {
-            return false;
-        };
+        let landed = chain[..index]
+            .iter()
+            .filter_map(|s| s.fitted)
+            .reduce(f32::max);
         seconds_between(seen.time(first), seen.time(next)) >= QUICKEST_TAP
+            && (landed.zip(last.fitted)).is_some_and(|(landed, faded)| faded < BEGUN * landed)
+            && next.opacity >= last.opacity.max(RELIT)
+            && apart(last, next) >= HOP
             && chain.iter().all(|s| apart(s, first) < STAY)
-            && apart(last, next) >= SAME_SPOT
-            && faded < fading
-            && *faded < FULL * landed.min(relit)
     };
     let second = (1..chain.len()).take(MOST_OF_TAP).find(lands_again);
     let second = second.map(|index| chain.split_off(index));
@@ -136,7 +142,13 @@ fn resumes(
         && moves(later)
         && apart(last, next) < 1.5
         && apart(&earlier[0], &later[later.len() - 1]) > apart(&earlier[0], last) + 1.0;
+    // Photos that scroll by hide a dot, which shows again only to fade where its stroke ends.
+    let ends_ahead = unfaded
+        && moves(earlier)
+        && later.get(1).is_some_and(|s| s.opacity < FADING)
+        && apart(&earlier[0], next) > 0.97 * (apart(&earlier[0], last) + apart(last, next));
     out_and_back
+        || ends_ahead
         || slides_on
         || merged
         || (unfaded && (only_fade || flickers))

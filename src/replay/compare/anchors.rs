@@ -21,6 +21,10 @@ const LINE_PITCH: f32 = 1.5;
 /// A card at the foot of the screen begins within this many dp of it.
 const CARD: f32 = 200.0;
 
+/// The lines of an icon's row lie within this many dp of it, and a column's icons within this many.
+const ROW: f32 = 24.0;
+const ALIGNED: f32 = 3.0;
+
 /// One way to lay a screen over another: a spot that both have, and a zoom across and down.
 pub struct Way {
     from: Spot,
@@ -76,13 +80,24 @@ impl<'a> Anchors<'a> {
     }
 
     /// Every way in which the second screen could show what is at `rect`: beside each of its
-    /// neighbours, in proportion, and in a picture that is centred or fitted to the width.
+    /// neighbours, in proportion, and in a picture that is centred or fitted to the width. What
+    /// leads a line of text stays with it.
     pub fn ways(&self, rect: Rect) -> Vec<Way> {
         let mut near: Vec<_> = self.rects().collect();
         near.sort_by(|a, b| a.0.distance(rect).total_cmp(&b.0.distance(rect)));
         let (was, is) = (self.from.bounds, self.to.bounds);
         let widening = is.width() / was.width();
         let about = |from: Spot, to: Spot, zoom| Way { from, to, zoom };
+        let leads = |(line, _): &&(Rect, Rect)| {
+            line.gap_y(rect) < 0.0 && (0.0..ROW).contains(&(line.left - rect.right))
+        };
+        if let Some((from, to)) = near
+            .iter()
+            .find(leads)
+            .filter(|_| rect.height() < 3.0 * ROW)
+        {
+            return vec![about(from.at([0.0, 0.5]), to.at([0.0, 0.5]), [1.0; 2])];
+        }
         let mut ways = vec![
             about(
                 was.centre(),
@@ -165,6 +180,21 @@ impl<'a> Anchors<'a> {
             }
         }
         Ok(self.pairs[own].1)
+    }
+
+    /// Whether an icon of a column of them has its `partner` beside other lines than its own.
+    pub fn is_in_other_row(&self, item: &Item<'_>, partner: &Item<'_>) -> bool {
+        let in_column = |other: &Item<'_>| {
+            !other.wordy && (other.rect.centre().x - item.rect.centre().x).abs() < ALIGNED
+        };
+        let mut row = self
+            .rects()
+            .filter(|(from, _)| from.gap_y(item.rect) < ROW / 2.0)
+            .peekable();
+        !item.wordy
+            && items(self.from).filter(in_column).count() > 2
+            && row.peek().is_some()
+            && row.all(|(_, to)| to.gap_y(partner.rect) > ROW)
     }
 
     /// Whether the second screen has anything between two of its lines, such as wrapped text.

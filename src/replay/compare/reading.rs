@@ -100,10 +100,19 @@ pub fn shows(scene: &Scene, text: &str, places: &[Rect]) -> Result<bool, ModelEr
     for row in lines.chunk_by_mut(|a, b| b.0.centre().y - a.0.centre().y < a.0.height() / 3.0) {
         row.sort_by(|a, b| a.0.left.total_cmp(&b.0.left));
     }
-    Ok(says(
-        &lines.iter().map(|line| line.1).collect::<Vec<_>>(),
-        text,
-    ))
+    // A text that wraps in a corner has other lines between its own in that order.
+    let wraps = |(upper, start): &(Rect, &str)| {
+        let is_under = |lower: Rect| {
+            lower.gap_x(*upper) < 0.0
+                && lower.top > upper.top
+                && lower.gap_y(*upper) < upper.height()
+        };
+        lines
+            .iter()
+            .any(|(lower, end)| is_under(*lower) && says(&[start, end], text))
+    };
+    let all: Vec<_> = lines.iter().map(|line| line.1).collect();
+    Ok(says(&all, text) || lines.iter().any(wraps))
 }
 
 /// Whether `text` is no safe reading of `item`: a second one, cut out by other means, finds no

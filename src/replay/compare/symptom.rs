@@ -13,14 +13,18 @@ use crate::vision::dp::Rect;
 use crate::vision::text::likeness;
 use crate::vision::{ModelError, Scene};
 
-/// The dp at the bottom that belong to the navigation bar.
+/// The dp at the bottom that belong to the navigation bar, with buttons and with a handle.
 const NAVIGATION_BAR: f32 = 48.0;
+const HANDLE_BAR: f32 = 24.0;
 
 /// Within this many dp of something that a box leaves out, the target is not judged either.
 const LEFT_OUT: f32 = 12.0;
 
 /// A text has not gone while its place reads this much like it: only its ground has changed.
 const REMAINS: f32 = 0.5;
+
+/// A change of fewer dp than this from top to bottom leaves the screen the same.
+const FEW_ROWS: f32 = 100.0;
 
 /// How a target compares.
 #[derive(Debug, Clone, PartialEq)]
@@ -104,7 +108,15 @@ impl<'a> Symptom<'a> {
         for (item, partner) in &there.pairs {
             if let Some(partner) = partner.filter(|_| counts(item.rect)) {
                 agreeing += 1;
-                if differ_in_colour(item, &partner) && is_surely(item, &partner)? {
+                let is_sure =
+                    || Ok::<_, ModelError>(recorded.recolours(item) || is_surely(item, &partner)?);
+                if there.is_in_other_row(item, &partner) && is_sure()? {
+                    return differs(format!(
+                        "what is {} is in another row",
+                        self.name(item.rect)
+                    ));
+                }
+                if differ_in_colour(item, &partner) && is_sure()? {
                     return differs(format!(
                         "what is {} has another colour",
                         self.name(item.rect)
@@ -204,11 +216,22 @@ impl<'a> Symptom<'a> {
 
 impl<'a> Side<'a> {
     fn has_changed(&self, rect: Rect) -> bool {
-        rect.centre().y < self.after.bounds.bottom - NAVIGATION_BAR
+        // An app reaches down to the handle for gestures, and no bar of buttons has words.
+        let is_word = rect.aspect() > 2.0 && rect.height() > HANDLE_BAR / 4.0;
+        rect.centre().y
+            < self.after.bounds.bottom - if is_word { HANDLE_BAR } else { NAVIGATION_BAR }
             && self
                 .change
                 .as_ref()
                 .is_none_or(|change| change.touches(rect))
+    }
+
+    /// Whether the step did little but give `item` another colour, as when it fills a star.
+    fn recolours(&self, item: &Item<'a>) -> bool {
+        let is_small =
+            (self.change.as_ref()).is_some_and(|it| it.height_where(|_| true) < FEW_ROWS);
+        is_small
+            && (self.before).is_some_and(|scene| differ_in_colour(item, &Item { scene, ..*item }))
     }
 
     /// The items of `scene` that are not on `other`, the same device's screen at the other moment.
