@@ -170,3 +170,35 @@ def gallery_broken_grid(user: Reporter) -> None:
     user.long_press(does("open", 2))
     user.tap(does("likeChosen"))
     user.tap(does("tab", "Favourites"))
+
+
+@PAIRS.add("toggleAll_3")
+def todo_crash_on_all(user: Reporter) -> None:
+    user.tap(does("remove", 2))
+    user.tap(does("filter", "Active"))
+    user.tap(does("toggleAll"))
+
+
+@PAIRS.add("wrong-sender")
+def mail_wrong_sender(user: Reporter) -> None:
+    user.tap(MAIL, "Chen Wei")
+    user.tap(does("reply"))
+
+
+@PAIRS.add("sunken-card")
+def map_broken_card(user: Reporter) -> None:
+    user.tap(does("kind", "Food"))
+    user.tap(PLACE, "Luna Cafe")
+
+
+@PAIRS.add("dead-button")
+def gallery_dead_turn(user: Reporter) -> None:
+    user.tap(does("open", 7))
+    user.tap(does("turn"), acts=False)
+
+
+@PAIRS.add("wrong-way")
+def shop_wrong_page(user: Reporter) -> None:
+    user.tap(does("more", 4))
+    user.tap(does("basket"))
+    user.tap(does("checkout"))

@@ -8,6 +8,7 @@ from .profiles import ADB, SCREENS, TALL
 from .runs import Run
 from .scenario import Scenario
 from .tuning import TUNING
+from .wander import wanderings
 
 
 def _mixed(*groups: list[Scenario]) -> list[Scenario]:
@@ -16,7 +17,7 @@ def _mixed(*groups: list[Scenario]) -> list[Scenario]:
     return sorted(places, key=places.__getitem__)
 
 
-JOURNEYS = _mixed(TUNING, HELD_OUT)
+JOURNEYS = _mixed(TUNING, wanderings(range(1, 5), "tuning"), HELD_OUT)
 BUGS = _mixed(PAIRS, HELD_OUT_PAIRS)
 UNHURRIED = [scenario.unhurried() for scenario in TUNING[:5]]
 """One journey of each app."""

@@ -115,6 +115,29 @@ class Reporter:
             self._stage.rotate()
             self._stage.wait(self._pause)
 
+    def texts(self, selector: str) -> list[str]:
+        """No step: what each widget says that matches and can be reached."""
+        found: list[str] = self._stage.page.evaluate(
+            f"stage.reachable({json.dumps(selector)}).map(each => each.textContent)"
+        )
+        return found
+
+    def pick(self, selector: str, chance: random.Random) -> str | None:
+        """No step: a selector for just one of those widgets, which holds until the next pick."""
+        if not (count := len(self.texts(selector))):
+            return None
+        self._stage.page.evaluate(f"stage.pick({json.dumps(selector)}, {chance.randrange(count)})")
+        return "[data-picked]"
+
+    def was_asked(self) -> bool:
+        """No step: whether a permission dialog has been answered."""
+        return "permission" in json.loads(self._state())
+
+    def share_along(self, handle: str, track: str) -> float:
+        """No step: the fraction of its track at which a slider's handle is."""
+        corner, size = self._box(track)
+        return (self._stage.centre(handle) - corner).real / size.real
+
     @contextmanager
     def _step(self, name: str, acts: bool = True) -> Iterator[None]:
         before = self._state()

@@ -1,4 +1,4 @@
-"""The end-to-end benchmark's journeys that need one finger, replayed through a simulated rig."""
+"""The end-to-end benchmark's written journeys that need one finger, replayed through a simulated rig."""
 
 import subprocess
 import tempfile
@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from end_to_end.library import Library
-from end_to_end.plan import JOURNEYS
 from end_to_end.profiles import Profile
 from end_to_end.runs import Run, Runner
 from end_to_end.target import Target
+from end_to_end.tuning import TUNING
 
 BEYOND_A_ROBOT = {"pinch", "rotate"}
 PROFILES = [
@@ -27,7 +27,7 @@ def one_finger_runs(library: Library) -> list[Run]:
 
     return [
         Run("screens", scenario, PROFILES[number % len(PROFILES)])
-        for number, scenario in enumerate(JOURNEYS)
+        for number, scenario in enumerate(TUNING)
         if not needs(library.truth(scenario)["steps"]) & BEYOND_A_ROBOT
     ]
 

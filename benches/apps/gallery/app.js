@@ -38,7 +38,7 @@ function renderViewer() {
   const total = phone.fault("stale-position") ? nextId : viewed.length;
   $("#caption").innerHTML = `${button("arrow-left", "back")}<h1>${phone.escape(current().name)}</h1><span>${swiper.activeIndex + 1} of ${total}&emsp;</span>`;
   $("#tools").innerHTML = button(current().liked ? "heart-fill" : "heart", "like", "Like") + button("arrow-clockwise", "turn", "Turn") +
-    button("pencil", "edit", "Rename") + button("trash", "delete", "Delete");
+    (phone.fault("missing-tools") ? "" : button("pencil", "edit", "Rename") + button("trash", "delete", "Delete"));
 }
 
 function view(index) {
@@ -114,7 +114,7 @@ phone.actions({
     phone.did(`edit ${current().name}`);
   },
   rename(_, form) {
-    current().name = form[0].value;
+    current().name = phone.fault("object-name") ? String(form[0]) : form[0].value;
     renderViewer();
     phone.did(`rename to ${current().name}`);
   },

@@ -36,6 +36,7 @@ function render() {
   const kept = mails.filter(mail => !mail.gone);
   const shown = kept.filter(mail => `${mail.from} ${mail.subject}`.toLowerCase().includes(search.toLowerCase()));
   const unread = kept.filter(mail => mail.unread).length;
+  if (search && phone.fault("doubled-results")) shown.push(...shown);
   $("#inbox").innerHTML = shown.map(row).join("");
   $("#unread").textContent = `Inbox, ${!unread && phone.fault("negative-unread") ? -8 : unread} unread`;
 }
@@ -87,7 +88,8 @@ phone.actions({
       <p class="grid grid-cols-2 grid-gap"><a class="button button-tonal button-round" data-do="reply ${id}">Reply</a>
       <a class="button button-tonal button-round" data-do="forward ${id}">Forward</a></p></div>`));
   },
-  star(id) {
+  star(tapped) {
+    const id = Number(tapped) + phone.fault("next-starred");
     mails[id].starred = !mails[id].starred;
     changed(`star ${mails[id].subject}`);
   },

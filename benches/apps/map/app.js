@@ -41,7 +41,7 @@ const mark = (at, icon, colour, name) => L.marker(at, {
 function render() {
   $("#kinds").innerHTML = Object.keys(KINDS).map(name => `<button data-do="kind ${name}" class="${name === kind ? "on" : ""}">${name}</button>`).join("");
   markers.clearLayers();
-  for (const place of places.filter(place => !kind || place.kind === kind)) {
+  for (const place of places.filter(place => !kind || (place.kind === kind) !== phone.fault("inverted-filter"))) {
     mark(place.at, ...KINDS[place.kind], place.name).addTo(markers).on("click", () => showCard(place));
   }
 }
@@ -97,6 +97,7 @@ phone.actions({
     phone.did("close card");
   },
   save(id, button) {
+    phone.crashOn("save-crash", "vanish");
     saved.push(places[id]);
     button.textContent = "Saved";
     phone.did(`save ${places[id].name}`);

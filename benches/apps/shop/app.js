@@ -11,7 +11,8 @@ let kind = "All", order = "id", promo = "";
 
 const money = cents => `$${(cents / 100).toFixed(2)}`;
 const basket = () => products.filter(product => product.count);
-const picture = product => `<i class="picture bi bi-${ICONS[product.kind]}" style="background: hsl(${product.id * 47} 55% 48%)"></i>`;
+const picture = product => `<i class="picture bi bi-${ICONS[product.kind]}"
+  style="background: hsl(${product.id * 47} 55% 48%); opacity: ${kind !== "All" && phone.fault("lost-pictures") ? 0 : 1}"></i>`;
 const iconButton = (icon, action, text = "") => `<button class="btn text-white text-nowrap" data-do="${action}"><i class="bi bi-${icon}"></i> ${text}</button>`;
 const wideButton = (text, action) => `<button class="btn btn-success w-100" data-do="${action}">${text}</button>`;
 const list = (rows, look = "") => `<ul class="list-group list-group-flush ${look}">${rows.join("")}</ul>`;
@@ -32,6 +33,7 @@ const SCREENS = {
   catalogue() {
     const pills = ["All", ...Object.keys(ICONS)].map(name => `<a class="nav-link px-2 ${name === kind ? "active" : ""}" data-do="kind ${name}">${name}</a>`);
     const shown = products.filter(product => kind === "All" || product.kind === kind).sort((a, b) => a[order] < b[order] ? -1 : 1);
+    if (order !== "id" && phone.fault("reversed-order")) shown.reverse();
     const rows = shown.map(product => item(`${picture(product)}<div class="flex-fill"><div>${product.name}</div><small class="text-secondary">${money(product.cents)}</small></div>
       <button class="btn btn-outline-success" data-do="more ${product.id}">Add</button>`, `product ${product.id}`));
     return ["Grocer", `<div class="nav nav-pills nav-fill p-2">${pills.join("")}</div>${list(rows)}`];

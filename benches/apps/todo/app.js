@@ -38,6 +38,7 @@ phone.actions({
     const title = form[0].value.trim();
     if (!title) return;
     form.reset();
+    phone.crashOn("add-crash", "toast");
     await phone.load();
     todos.unshift({id: nextId++, title, done: false});
     changed(`add ${title}`);
@@ -52,7 +53,7 @@ phone.actions({
     changed("toggle all");
   },
   async remove(id) {
-    const gone = find(id);
+    const gone = find(Number(id) + phone.fault("next-removed"));
     await phone.load();
     todos = todos.filter(todo => todo !== gone);
     changed(`remove ${gone.title}`);

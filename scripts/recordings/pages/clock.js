@@ -30,6 +30,12 @@ window.stage = (() => {
     return animations.length > 0;
   }
 
+  /** The matches that a finger can reach. */
+  const reachable = selector => [...document.querySelectorAll(selector)].filter(element => {
+    const {x, y, width, height} = element.getBoundingClientRect();
+    return [.2, .8].every(part => element.contains(document.elementFromPoint(x + width / 2, y + height * part)));
+  });
+
   return {
     /** Moves the clock to `time` ms; true when the picture may have changed. */
     async step(time) {
@@ -67,13 +73,20 @@ window.stage = (() => {
 
     scroll(top) { scroller.scrollTop = top; },
 
-    /** The boxes [x, y, width, height] of the matches, with `text` in them, that a finger can reach. */
-    boxes: (selector, text) => [...document.querySelectorAll(selector)].flatMap(element => {
-      if (!element.textContent.includes(text)) return [];
+    reachable,
+
+    /** The boxes [x, y, width, height] of those that have `text` in them. */
+    boxes: (selector, text) => reachable(selector).filter(element => element.textContent.includes(text)).map(element => {
       const {x, y, width, height} = element.getBoundingClientRect();
-      const reachable = [.2, .8].every(part => element.contains(document.elementFromPoint(x + width / 2, y + height * part)));
-      return reachable ? [[x, y, width, height]] : [];
+      return [x, y, width, height];
     }),
+
+    /** Makes one of them the only match of `[data-picked]`. */
+    pick(selector, number) {
+      const picked = reachable(selector)[number];
+      for (const old of document.querySelectorAll("[data-picked]")) delete old.dataset.picked;
+      picked.dataset.picked = "";
+    },
 
     nextFrame,
   };
