@@ -1,4 +1,4 @@
-"""The end-to-end benchmark's written journeys that need one finger, replayed through a simulated rig."""
+"""The written end-to-end journeys that need one finger, replayed through a simulated rig."""
 
 import subprocess
 import tempfile
