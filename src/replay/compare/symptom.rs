@@ -95,7 +95,10 @@ impl<'a> Symptom<'a> {
         let differs = |how: String| Ok(Finding::Differs(how));
         let (recorded, after) = (&self.recorded, self.recorded.after);
         let mut there = Anchors::new(after, target);
-        let in_part = |rect: Rect| self.part.contains(rect.centre().into());
+        // A scroll ends elsewhere on another screen, and a line at the very foot may say where.
+        let foot = after.bounds.bottom - if self.scrolled { NAVIGATION_BAR } else { 0.0 };
+        let in_part =
+            |rect: Rect| self.part.contains(rect.centre().into()) && rect.centre().y < foot;
         let counts = |rect: Rect| in_part(rect) && recorded.has_changed(rect);
         let (missing, beyond): (Vec<_>, Vec<_>) = (recorded
             .news_missing_on(target, &mut there, in_part)?
