@@ -7,15 +7,17 @@ use super::link::{Chain, FULL, STAY, apart};
 use super::observe::{Observations, Sighting, Stir};
 use crate::geometry::shifted;
 
-/// Nothing changed at its place, and no other dot showed, for this many seconds before.
+/// Nothing small changed at its place, and no other dot showed, for this many seconds before.
 const CALM: f32 = 0.12;
+/// And nothing large, such as a page that slid in, for this many.
+const SETTLED: f32 = 0.04;
 /// A tap's dot is gone within this many seconds. A widget is still there.
 const LIFE: f32 = 0.5;
 /// The fewest sightings, and the least score of the best. Lower lets in spinners and carets' handles.
 const LEAST_SIGHTINGS: usize = 3;
 const LEAST_SCORE: f32 = 0.75;
-/// The same when the screen was still, and the app then answers within this many seconds.
-const ANSWERED_SIGHTINGS: usize = 2;
+/// The least score of a single one when the screen was still, and the app then answers within this
+/// many seconds.
 const ANSWERED_SCORE: f32 = 0.3;
 const ANSWER: f32 = 0.3;
 /// The same when it lands while a page still moves, and is then seen to fade to this opacity.
@@ -58,7 +60,7 @@ pub fn faint_taps(
         let (fewest, least) = match landing {
             Some(_) if !is_down && fades_evenly(&chain) => (LEAST_SIGHTINGS + 1, LEAST_SCORE),
             _ if !is_down => continue,
-            Some(_) if is_answered(seen, first) => (ANSWERED_SIGHTINGS, ANSWERED_SCORE),
+            Some(_) if is_answered(seen, first) => (1, ANSWERED_SCORE),
             Some(_) => (LEAST_SIGHTINGS, LEAST_SCORE),
             None if chain.get(1).is_some_and(|s| s.opacity >= FULL) && fades_evenly(&chain) => {
                 (FADING_SIGHTINGS, FADING_SCORE)
@@ -107,11 +109,13 @@ fn arrival(seen: &Observations, first: &Sighting, late: f32) -> Option<u32> {
             .iter()
             .filter(|stir| stir.rect.distance(first.point) == 0.0)
     };
+    let is_small = |stir: &Stir| stir.rect.width.max(stir.rect.height) <= ARRIVAL * first.diameter;
+    let is_calm =
+        there(-SETTLED - late, -late).count() == 0 && !there(-CALM - late, -late).any(is_small);
     let stir = there(-late, 0.0)
         .next()
-        .filter(|_| there(-CALM - late, -late).count() == 0)?;
-    (stir.rect.width.max(stir.rect.height) <= ARRIVAL * first.diameter)
-        .then(|| seen.showing(stir.at) as u32)
+        .filter(|stir| is_calm && is_small(stir))?;
+    Some(seen.showing(stir.at) as u32)
 }
 
 /// Whether nothing at all stirred before a sighting, and something elsewhere does soon after it.

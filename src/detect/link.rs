@@ -20,6 +20,8 @@ const RELIT: f32 = 0.28;
 pub const STAY: f32 = 0.3;
 /// Longest dropout, in seconds, bridged within one touch. Higher merges taps; lower splits swipes.
 const MAX_GAP: f32 = 0.13;
+/// Something dim that has shown for longer than this many seconds is no dot on a pressed widget.
+const PRESS: f32 = 0.2;
 /// The fastest finger, in diameters a second: about 8000 dp/s, Android's cap on flings.
 const MAX_SPEED: f32 = 400.0;
 /// The most that two sightings of one dot differ in size.
@@ -92,7 +94,8 @@ fn cost(seen: &Observations, chain: &[Sighting], next: &Sighting) -> Option<f32>
     let elapsed = since(last, next);
     // A dot that lands on a look-alike starts its own chain.
     let dim = |s: &Sighting| s.score < SURE && apart(s, last) < STAY;
-    if next.score > 0.95 && chain.len() > 3 && chain.iter().rev().take(30).all(dim) {
+    let is_old = chain.len() > 3 && seconds_between(seen.time(&chain[0]), seen.time(next)) > PRESS;
+    if next.score > 0.95 && is_old && chain.iter().rev().take(30).all(dim) {
         return None;
     }
     if step < STAY {

@@ -3,7 +3,7 @@
 //! A finger that lifts leaves a fade. A dot that is gone without one was hidden: beyond the
 //! picture's edge, under another finger's dot, or in frames that the recorder spoilt.
 
-use super::link::{Chain, FADING, FULL, STAY, SURE, apart};
+use super::link::{Chain, FADING, FULL, LIKELY, STAY, SURE, apart};
 use super::observe::{Observations, Sighting};
 use crate::geometry::{Viewport, seconds_between};
 
@@ -142,18 +142,36 @@ fn resumes(
         && moves(later)
         && apart(last, next) < 1.5
         && apart(&earlier[0], &later[later.len() - 1]) > apart(&earlier[0], last) + 1.0;
-    // Photos that scroll by hide a dot, which shows again only to fade where its stroke ends.
-    let ends_ahead = unfaded
-        && moves(earlier)
-        && later.get(1).is_some_and(|s| s.opacity < FADING)
-        && apart(&earlier[0], next) > 0.97 * (apart(&earlier[0], last) + apart(last, next));
     out_and_back
-        || ends_ahead
+        || is_lost_over_content(seen, earlier, later)
         || slides_on
         || merged
         || (unfaded && (only_fade || flickers))
         || (unfaded && gap < LOST_IN_FLIGHT && flies_on(last, later))
         || relit(seen, earlier, later)
+}
+
+/// Whether `later` is the stroke of `earlier` further along its line. Photos that scroll by hide a
+/// dot, sometimes until it fades.
+fn is_lost_over_content(seen: &Observations, earlier: &[Sighting], later: &[Sighting]) -> bool {
+    let (first, next, end) = (&earlier[0], &later[0], &later[later.len() - 1]);
+    let is_clear = |s: &&Sighting| s.tick < next.tick && s.score > LIKELY;
+    let Some(last) = earlier.iter().rfind(is_clear) else {
+        return false;
+    };
+    let between = &seen.ticks[last.tick as usize + 1..next.tick as usize];
+    let moving = between
+        .iter()
+        .filter(|tick| tick.changed > NEW_GROUND)
+        .count();
+    let way = |a: &Sighting, b: &Sighting| a.point.distance(b.point) / first.diameter;
+    let ways = [way(first, last), way(last, next), way(next, end)];
+    let only_fades = later.get(1).is_some_and(|s| s.opacity < FADING);
+    last.opacity >= FULL
+        && ways[0] > STAY
+        && 3 * moving > 2 * between.len()
+        && (only_fades || ways[2] > 1.0)
+        && way(first, end) > ways.iter().sum::<f32>() - STAY
 }
 
 /// Whether `later` goes straight on from `last`, as a fling does whose blurred dot was missed.
@@ -248,6 +266,18 @@ mod tests {
             [0.8, 0.0].map(|changed| count(chains.clone(), changed)),
             [1, 2]
         );
+    }
+
+    #[test]
+    fn a_stroke_that_scrolling_photos_hid_ends_where_its_dot_fades() {
+        let count_with = |x: f32, changed: f32| {
+            let (mut start, mut fade) = (chain(&[1.0; 3], 0), chain(&[0.9, 0.7, 0.5], 15));
+            (start.iter_mut()).for_each(|s| s.point.y = 800.0 - 12.0 * s.tick as f32);
+            fade.iter_mut().for_each(|s| s.point.x = x);
+            count(vec![start, fade], changed)
+        };
+        assert_eq!(count_with(205.0, 0.6), 1);
+        assert_eq!([count_with(205.0, 0.0), count_with(520.0, 0.6)], [2, 2]);
     }
 
     #[test]
