@@ -127,6 +127,27 @@ fn a_blurred_frame_with_a_crosshair_serves_as_the_source() {
 }
 
 #[test]
+fn a_rows_icon_is_found_in_a_picture_as_blurred_as_a_cameras() {
+    let sharp = Shot::of("", "412x880@1.5");
+    let mut picture = imageops::blur(&sharp.picture, 2.2);
+    picture
+        .iter_mut()
+        .for_each(|level| *level = 110 + *level / 2);
+    let scene = Scene::new(&picture, Some(1.5));
+    assert_eq!(
+        LIST.missed(
+            "bin0 bin5 switch1 switch6",
+            &Shot {
+                scene,
+                picture,
+                ..sharp
+            }
+        ),
+        []
+    );
+}
+
+#[test]
 fn identical_icons_follow_their_row_and_leave_with_it() {
     let (scrolled, shorter) = (
         Shot::of("scroll=183", "400x700@2"),

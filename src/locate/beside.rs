@@ -1,7 +1,7 @@
 //! Finds an icon by the text that names it, where the icon alone leaves doubt or has come out otherwise.
 
 use super::Evidence;
-use super::align::{Alignment, Basis};
+use super::align::Alignment;
 use super::identify::Match;
 use crate::vision::ModelError;
 use crate::vision::dp::{Rect, best_by, disparity};
@@ -16,13 +16,11 @@ const DRIFT: f32 = 14.0;
 const SAME_ICON: f32 = 0.7;
 
 impl Alignment<'_> {
-    /// The target's line that says what `line` does, and nothing else there does.
-    fn namesake(&mut self, line: usize) -> Result<Option<usize>, ModelError> {
+    /// The target's line that says what `line` does.
+    pub fn namesake(&mut self, line: usize) -> Result<Option<usize>, ModelError> {
         self.settle_text(line)?;
-        Ok(self
-            .partner(line)
-            .filter(|it| matches!(it.1, Basis::Unique | Basis::Text))
-            .map(|it| it.0))
+        let partner = self.partner(line).filter(|_| self.is_recognised(line));
+        Ok(partner.map(|it| it.0))
     }
 
     /// For an icon with its name under it, the icon over that name: a grid of them may be ordered anew.
@@ -95,8 +93,15 @@ impl Alignment<'_> {
                     && (is.left > name_is.left + DRIFT) == (was.left > name_was.left + DRIFT)
                     && is_twin
             });
-            let only = twins.next().filter(|_| twins.next().is_none());
-            return Ok(only.map(|to| self.matched(cue, to, Evidence::Neighbours)));
+            if let (Some(to), None) = (twins.next(), twins.next()) {
+                return Ok(Some(self.matched(cue, to, Evidence::Neighbours)));
+            }
+            let found = self.search_row(cue, y)?;
+            return Ok(found.map(|(rect, score)| Match {
+                rect,
+                evidence: Evidence::Neighbours,
+                score,
+            }));
         }
         Ok(None)
     }

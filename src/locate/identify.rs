@@ -304,6 +304,7 @@ impl Alignment<'_> {
             .collect();
         now < 0.78 * was
             && bright.len() >= 2
+            && bright.iter().any(|element| element.wordy)
             && bright.iter().all(|element| element.rect.distance(is) > 0.0)
     }
 

@@ -11,6 +11,8 @@ use crate::vision::{Element, ModelError, ops};
 /// The least correlation for a patch in its place, and for a photo's anywhere.
 const IN_PLACE: f32 = 0.78;
 const ANYWHERE: f32 = 0.88;
+/// The same in its own row and column.
+const IN_ROW: f32 = 0.55;
 /// The least for a clean element of the target that lies right under the touch on the source.
 const STAINED: f32 = 0.68;
 /// Dp by which such an element may miss the touch.
@@ -70,7 +72,32 @@ impl Alignment<'_> {
             .take(1 + usize::from((heights[0] - heights[1]).abs() > BAND))
             .find_map(|y| self.search_rect(element.rect, element.wordy, y))
             .filter(|_| element.rect.longer_side() > SMALLEST);
-        let (Some((is, score)), true) = (found, element.wordy) else {
+        self.if_read_alike(cue, found)
+    }
+
+    /// Where the pixels of element `cue` are in its own column of the target's row at height `y`.
+    /// That leaves so little doubt that they may be as blurred and washed out as a camera shows them.
+    pub fn search_row(&self, cue: usize, y: f32) -> Result<Option<(Rect, f32)>, ModelError> {
+        let was = self.source.elements[cue].rect;
+        let coarse = (was.width().min(was.height()) / SMALLEST / 1.5).clamp(1.0, COARSE);
+        let matches = self.matches_at(was, self.source.elements[cue].wordy, y, NEAR, coarse);
+        let fitting = matches.into_iter().filter_map(|(is, score)| {
+            let fit = self.layout.column_fit(was, is);
+            let in_row = (is.centre().y - y).abs() < 1.5 * NEAR;
+            let is_inked = spread(&self.target.luma, is) >= FAINTEST;
+            (score > IN_ROW && fit > 0.5 && in_row && is_inked)
+                .then_some(((is, score), score + fit))
+        });
+        self.if_read_alike(cue, best_by(fitting, |it| it.1).map(|it| it.0))
+    }
+
+    /// `found`, unless `cue` is a line that says something else.
+    fn if_read_alike(
+        &self,
+        cue: usize,
+        found: Option<(Rect, f32)>,
+    ) -> Result<Option<(Rect, f32)>, ModelError> {
+        let (Some((is, score)), true) = (found, self.source.elements[cue].wordy) else {
             return Ok(found);
         };
         let agrees = reads_alike(self.source.reading(cue)?, &self.target.read(is)?, score);
@@ -166,28 +193,51 @@ impl Alignment<'_> {
         Ok(agrees.then_some((was, to, score)))
     }
 
-    fn search_rect(&self, inked: Rect, wordy: bool, y: f32) -> Option<(Rect, f32)> {
+    /// The places within `reach` dp of height `y` that look most like `inked`, with their
+    /// correlations, when both screens are made `coarse` times smaller.
+    fn matches_at(
+        &self,
+        inked: Rect,
+        wordy: bool,
+        y: f32,
+        reach: f32,
+        coarse: f32,
+    ) -> Vec<(Rect, f32)> {
         let was = inked.grown(MARGIN, MARGIN).within(self.source.bounds);
-        let voters = self.voters(inked, None);
         let band = Rect {
             top: y,
             bottom: y,
             ..self.target.bounds
-        }
-        .grown(0.0, BAND + was.height());
-        let band = Area::from(band).shared_with(Area::of(&self.target.luma))?;
+        };
+        let band = band
+            .grown(0.0, reach + was.height())
+            .within(self.target.bounds);
+        let Some(plane) = patch(&self.target.luma, band, 1.0 / coarse) else {
+            return Vec::new();
+        };
+        let (whole, band) = (Rect::from(Area::of(&plane)), Rect::from(Area::from(band)));
+        let place = |area: Area| {
+            let corner = |corner| band.at(whole.shares(Rect::from(area).at(corner)));
+            Rect::from(corner([0.0; 2]))
+                .union(corner([1.0; 2]).into())
+                .grown(-MARGIN, -MARGIN)
+        };
         let zooms = ZOOMS.map(|factor| factor * self.layout.zoom);
-        // Large fonts leave icons as they are.
-        let unscaled = (!wordy && self.layout.zoom > LARGE_FONTS).then_some(1.0);
-        let patches = (zooms.into_iter().chain(unscaled))
-            .filter_map(|zoom| patch(&self.source.luma, was, zoom));
-        let matches =
-            patches.flat_map(|patch| ops::best_matches(&self.target.luma, band, &patch, 8));
-        let contrast = spread(&self.source.luma, was);
-        let fitting = matches
+        // Large fonts leave icons as they are, and blur widens only what the zoom is measured on.
+        let unscaled = (!wordy && (self.layout.zoom > LARGE_FONTS || coarse > 1.0)).then_some(1.0);
+        (zooms.into_iter().chain(unscaled))
+            .filter_map(|zoom| patch(&self.source.luma, was, zoom / coarse))
+            .flat_map(|patch| ops::best_matches(&plane, Area::of(&plane), &patch, 8))
+            .map(|(area, score)| (place(area), score))
+            .collect()
+    }
+
+    fn search_rect(&self, inked: Rect, wordy: bool, y: f32) -> Option<(Rect, f32)> {
+        let voters = self.voters(inked, None);
+        let contrast = spread(&self.source.luma, inked.grown(MARGIN, MARGIN));
+        let fitting = (self.matches_at(inked, wordy, y, BAND, 1.0).into_iter())
             .filter(|(_, score)| *score > IN_PLACE)
-            .filter_map(|(area, score)| {
-                let is = Rect::from(area).grown(-MARGIN, -MARGIN);
+            .filter_map(|(is, score)| {
                 let support = self
                     .layout
                     .support(&voters, inked, is)

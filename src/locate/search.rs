@@ -7,6 +7,7 @@ use super::grid::find_tile;
 use super::identify::Match;
 use super::patch::{FAINTEST, spread};
 use super::surface::{is_on_photo, slider_at};
+use super::words::same_text;
 use super::{Evidence, Found};
 use crate::vision::dp::{Rect, Spot, best_by};
 use crate::vision::tiles::Tile;
@@ -21,6 +22,9 @@ const SAME_SCREEN: f32 = 0.5;
 const ON: f32 = 4.0;
 /// A watermark has at most this share of the contrast of the text near it.
 const WATERMARK: f32 = 0.6;
+
+/// A line of more heights than this is prose.
+const PROSE: f32 = 10.0;
 
 type Answer = Result<Option<Found>, ModelError>;
 
@@ -58,7 +62,8 @@ impl<'a> Search<'a> {
             (_, Some(&cue)) if self.distance(cue) < ON => self.on_element(cue)?,
             _ => self.on_blank()?,
         };
-        Ok(self.checked_by_name(found)?.or_else(|| self.by_colour()))
+        let found = self.checked_by_name(found)?;
+        self.by_read_name(found)
     }
 
     /// See [`super::find_thumb`].
@@ -91,11 +96,41 @@ impl<'a> Search<'a> {
             .copied()
             .filter(|&cue| self.distance(cue) < ON)
             .collect();
-        match self.by_cues(&around)? {
+        let found = match self.by_cues(&around)? {
             // The pixels of another row are just the same, so they prove nothing.
-            None if self.alignment.source.row_name(first).is_none() => self.by_pixels(),
-            found => Ok(found),
+            None if self.alignment.source.row_name(first).is_none() => self.by_pixels()?,
+            found => found,
+        };
+        self.under_heading(first, found)
+    }
+
+    /// `found`, unless `cue` is a line of prose, which other rows may repeat and any edge may cut.
+    /// It then belongs to the line over it.
+    fn under_heading(&mut self, cue: usize, found: Option<Found>) -> Answer {
+        let (source, target) = (self.alignment.source, self.alignment.target);
+        let is_prose = source.elements[cue].wordy && source.elements[cue].rect.aspect() > PROSE;
+        let Some(heading) = source.line_over(cue).filter(|_| is_prose) else {
+            return Ok(found);
+        };
+        if let Some(found) = found {
+            let line = target.cues_at(target.spot(found.point)).first().copied();
+            let theirs = line.and_then(|line| target.line_over(line));
+            let is_foreign = match theirs.filter(|_| found.evidence != Evidence::Place) {
+                Some(theirs) => {
+                    !self.alignment.same_pixels(heading, theirs)
+                        && says_elsewhere(source, heading, &target.reading(theirs)?.text)?
+                }
+                None => false,
+            };
+            if !is_foreign {
+                return Ok(Some(found));
+            }
         }
+        let name = self.alignment.namesake(heading)?;
+        Ok(name.map(|name| {
+            let known = self.alignment.matched(heading, name, Evidence::Neighbours);
+            self.aimed(source.elements[heading].rect, true, known)
+        }))
     }
 
     fn on_blank(&mut self) -> Answer {
@@ -125,7 +160,8 @@ impl<'a> Search<'a> {
                     && source.elements[first].contrast() < WATERMARK * line.contrast())
         };
         let in_row: Vec<usize> = self.cues.iter().copied().filter(past_watermark).collect();
-        self.by_cues(&in_row)
+        let found = self.by_cues(&in_row)?;
+        self.under_heading(first, found)
     }
 
     fn on_tile(&mut self, number: usize) -> Answer {
@@ -289,4 +325,20 @@ impl<'a> Search<'a> {
             score,
         }
     }
+}
+
+/// Whether `text` is not that of `line`, but of another line in its column.
+fn says_elsewhere(scene: &Scene, line: usize, text: &str) -> Result<bool, ModelError> {
+    if same_text(&scene.reading(line)?.text, text) {
+        return Ok(false);
+    }
+    let left = scene.elements[line].rect.left;
+    for (index, other) in scene.elements.iter().enumerate() {
+        let is_peer =
+            other.wordy && (other.rect.left - left).abs() < REACH && other.rect.aspect() < PROSE;
+        if is_peer && same_text(&scene.reading(index)?.text, text) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -105,7 +105,7 @@ impl Alignment<'_> {
     }
 
     /// Where `spot` is when the things on both sides of it have all moved as one, as on a map.
-    pub fn moved_along(&self, spot: Spot) -> Option<Spot> {
+    fn moved_along(&self, spot: Spot) -> Option<Spot> {
         let pairs = self
             .all()
             .filter(|&(from, ..)| self.is_recognised(from))

@@ -245,6 +245,16 @@ impl Scene {
         .map(|(other, _)| other)
     }
 
+    /// The line of text that lies right over element `index`.
+    pub(crate) fn line_over(&self, index: usize) -> Option<usize> {
+        let lower = self.elements[index].rect;
+        self.elements.iter().position(|line| {
+            line.wordy
+                && line.rect.gap_x(lower) < -line.rect.width() / 2.0
+                && (0.0..lower.height()).contains(&(lower.top - line.rect.bottom))
+        })
+    }
+
     /// The stronger line right above `index`, when that is the second line of a row.
     fn title_of(&self, index: usize) -> Option<usize> {
         let line = &self.elements[index];

@@ -3,9 +3,12 @@
 use super::{Answer, Search};
 use crate::locate::align::Alignment;
 use crate::locate::patch::{FAINTEST, spread};
+use crate::locate::surface::is_on_photo;
+use crate::locate::words::same_text;
 use crate::locate::{Evidence, Found};
 use crate::vision::dp::{Rect, Spot, best_by, disparity};
 use crate::vision::look::VIVID;
+use crate::vision::text::{find_lines, read_line};
 use crate::vision::widget::REACH;
 use crate::vision::{Element, ModelError, Scene};
 
@@ -13,26 +16,48 @@ use crate::vision::{Element, ModelError, Scene};
 const MARKER: f32 = 36.0;
 
 impl Search<'_> {
-    /// A vivid marker, where the things around it put it. Themes leave its colour alone.
-    pub(super) fn by_colour(&self) -> Option<Found> {
+    /// A vivid marker that was not `found` for sure, by reading its name. Themes leave its colour alone.
+    pub(super) fn by_read_name(&self, found: Option<Found>) -> Answer {
         let (source, target) = (self.alignment.source, self.alignment.target);
-        let spot = self.alignment.moved_along(self.spot)?;
         let around = |spot: Spot| Rect::from(spot).grown(MARKER / 3.0, MARKER / 3.0);
-        let (was, is) = (source.tint(around(self.spot)), target.tint(around(spot)));
-        let length = |[x, y]: [f32; 2]| x.hypot(y);
-        let is_named = self
-            .cues
-            .first()
-            .is_some_and(|&cue| source.elements[cue].wordy);
-        (length(was) > VIVID && length([was[0] - is[0], was[1] - is[1]]) < VIVID / 3.0 && !is_named)
-            .then(|| {
-                self.found(
-                    spot,
-                    around(spot),
-                    Evidence::Neighbours,
-                    self.alignment.resemblance(),
-                )
-            })
+        let is_sure =
+            found.is_some_and(|it| !matches!(it.evidence, Evidence::Place | Evidence::Screen));
+        let tint = source.tint(around(self.spot));
+        let is_like = |[x, y]: [f32; 2]| (tint[0] - x).hypot(tint[1] - y) < VIVID / 3.0;
+        let is_on_bar = || {
+            let beside = [-MARKER, MARKER].map(|way| Spot {
+                x: self.spot.x + way,
+                ..self.spot
+            });
+            beside
+                .iter()
+                .any(|it| is_like(source.tint(around(source.bounds.nearest(*it)))))
+        };
+        if is_sure || tint[0].hypot(tint[1]) < VIVID || self.is_on_text() || is_on_bar() {
+            return Ok(found);
+        }
+        let has_tint = |spot: &Spot| is_like(target.tint(around(*spot)));
+        let Some((name, was)) = read_under(source, self.spot)? else {
+            return Ok(found);
+        };
+        let namesakes = (target.lines()?.iter()).filter(|line| same_text(&name, &line.text));
+        let mut spots = namesakes
+            .map(|line| over(self.spot, was, line.area.into()))
+            .filter(has_tint);
+        Ok(match (spots.next(), spots.next()) {
+            (Some(spot), None) => Some(self.found(spot, around(spot), Evidence::Text, 1.0)),
+            _ if is_on_photo(source, self.spot) => {
+                found.filter(|it| has_tint(&target.spot(it.point)))
+            }
+            _ => found,
+        })
+    }
+
+    fn is_on_text(&self) -> bool {
+        self.cues.iter().any(|&cue| {
+            let line = &self.alignment.source.elements[cue];
+            line.wordy && line.rect.height() < MARKER / 2.0 && self.distance(cue) == 0.0
+        })
     }
 
     /// `found`, unless the touch was on a marker whose name lies elsewhere.
@@ -48,13 +73,9 @@ impl Search<'_> {
             };
             source.elements.iter().filter(in_column).count() > 1
         };
-        let is_touched_text = |&cue: &usize| {
-            let line = &source.elements[cue];
-            line.wordy && line.rect.height() < MARKER / 2.0 && self.distance(cue) == 0.0
-        };
         let ink = spread(&source.luma, Rect::from(self.spot).grown(7.0, 7.0));
         if ink < 3 * FAINTEST
-            || self.cues.iter().any(is_touched_text)
+            || self.is_on_text()
             || (found.is_some() && self.cues.first().is_some_and(is_in_list))
         {
             return Ok(found);
@@ -78,15 +99,41 @@ impl Search<'_> {
     }
 }
 
-/// The line that is centred just under `spot`, as a marker's name is.
+/// Whether `line` is centred just under `spot`, as a marker's name is.
+fn is_under(line: Rect, spot: Spot) -> bool {
+    (0.0..MARKER + line.height() / 2.0).contains(&(line.centre().y - spot.y))
+        && (line.centre().x - spot.x).abs() < MARKER / 2.0
+}
+
+fn is_name(text: &str) -> bool {
+    text.chars().filter(|it| it.is_alphabetic()).count() > 2
+}
+
+/// The place over the name at `is` that `spot` has over the one at `was`.
+fn over(spot: Spot, was: Rect, is: Rect) -> Spot {
+    Spot {
+        x: is.centre().x,
+        y: is.top - (was.top - spot.y),
+    }
+}
+
+/// The name under `spot` as the reader finds it, which streets do not confuse.
+fn read_under(scene: &Scene, spot: Spot) -> Result<Option<(String, Rect)>, ModelError> {
+    let band = Rect::from(spot)
+        .grown(3.0 * MARKER, 1.5 * MARKER)
+        .within(scene.bounds);
+    let lines = find_lines(scene.picture(), band.into())?;
+    let Some(area) = lines.into_iter().find(|&area| is_under(area.into(), spot)) else {
+        return Ok(None);
+    };
+    let text = read_line(scene.picture(), area)?.text;
+    Ok(is_name(&text).then(|| (text, area.into())))
+}
+
 fn line_under(scene: &Scene, spot: Spot) -> Option<usize> {
     let lines = &scene.elements;
-    let under = (0..lines.len()).filter(|&line| {
-        let rect = lines[line].rect;
-        lines[line].wordy
-            && (0.0..MARKER).contains(&(rect.top - spot.y))
-            && (rect.centre().x - spot.x).abs() < MARKER / 2.0
-    });
+    let under =
+        (0..lines.len()).filter(|&line| lines[line].wordy && is_under(lines[line].rect, spot));
     best_by(under, |&line| -lines[line].rect.top)
 }
 
@@ -96,7 +143,6 @@ impl Alignment<'_> {
         let Some(line) = line_under(self.source, spot) else {
             return Ok(None);
         };
-        let is_name = |text: &str| text.chars().filter(|it| it.is_alphabetic()).count() > 2;
         Ok(self.source.text(line)?.is_some_and(is_name).then_some(line))
     }
 
@@ -108,8 +154,7 @@ impl Alignment<'_> {
 
     /// The target's place that lies over the same name as `spot` does over `line`.
     fn over_name(&mut self, line: usize, spot: Spot) -> Result<Option<Spot>, ModelError> {
-        self.settle_text(line)?;
-        let Some((name, _)) = self.partner(line).filter(|_| self.is_recognised(line)) else {
+        let Some(name) = self.namesake(line)? else {
             return Ok(None);
         };
         let (was, mut is) = self.rects(line, name);
@@ -117,9 +162,6 @@ impl Alignment<'_> {
         if disparity(was.width() * self.layout.zoom, is.width()) > 1.2 {
             is = self.search_near(line)?.map_or(is, |(rect, _)| rect);
         }
-        Ok(Some(Spot {
-            x: is.centre().x,
-            y: is.top - (was.top - spot.y),
-        }))
+        Ok(Some(over(spot, was, is)))
     }
 }
