@@ -35,6 +35,8 @@ const PERMISSION_IDS: [(&str, Answer); 6] = [
 
 /// A button's text is at most this many times as long as it is high. Longer lines are not read.
 const LONGEST_BUTTON: f32 = 22.0;
+/// What is this many times as long is no icon.
+const WORD: f32 = 2.0;
 
 fn tap(bounds: ScreenBox, evidence: Evidence, target: &Scene) -> Placed {
     let point = target.point(target.rect(bounds).centre());
@@ -51,7 +53,9 @@ fn tap(bounds: ScreenBox, evidence: Evidence, target: &Scene) -> Placed {
 }
 
 fn could_be_button(item: &Item<'_>) -> bool {
-    item.wordy && item.rect.aspect() < LONGEST_BUTTON
+    // A camera runs the letters of small print together.
+    let is_word = item.wordy || item.rect.aspect() > WORD;
+    is_word && item.rect.aspect() < LONGEST_BUTTON
 }
 
 /// Whether `step` taps a button that only dismisses a dialog, by its wording or by one of `rules`.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::anchors::Anchors;
 use super::marks::BOTTOM_BARS;
-use super::reading::text_of;
+use super::reading::{shows, text_of};
 use super::{Difference, items, paired, says};
 use crate::vision::Scene;
 
@@ -130,6 +130,16 @@ impl Effect {
                 .read
                 .get_or_init(|| [0, 1].map(|side| self.read_lines(side)))),
         }
+    }
+
+    /// Whether the reader finds on `target` most of the texts that came. That is slow, but a map
+    /// or a photo behind them does not confuse it.
+    pub fn is_read_on(&self, target: &Scene) -> bool {
+        let come = self.read_lines(1);
+        let texts = items(&self.scenes[1]).filter(|item| come.contains(&item.index));
+        let texts = texts.filter_map(|item| text_of(&item).ok()?);
+        let shown = texts.filter(|text| shows(target, text, &[]).unwrap_or(false));
+        !come.is_empty() && shown.count() as f32 >= ARRIVED * come.len() as f32
     }
 
     /// Those seeming lines of one screen that are text, and that the other does not say after all.

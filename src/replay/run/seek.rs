@@ -11,9 +11,10 @@ use super::goal::{Assessment, Goal, Want};
 use super::{GRACE, Halt, Run};
 use crate::locate::Evidence;
 use crate::replay::Note;
-use crate::replay::compare::ARRIVED;
+use crate::replay::compare::{ARRIVED, shows_list};
 use crate::replay::place::Placed;
 use crate::replay::watch::{Look, Sight};
+use crate::vision::Scene;
 
 /// Under this share of the last step's effect, the target has not answered.
 const STALE: f32 = 0.3;
@@ -120,9 +121,16 @@ impl Run<'_> {
             }
             let scrolled = self.last_scroll().is_some();
             let is_elsewhere = seen.fit.is_some_and(|fit| fit < SIMILAR_SCREEN) && !scrolled;
+            // A list can be scrolled back. A map that is panned too early stays so.
+            let is_list = |it: &Rc<Scene>| shows_list(it) || !it.tiles.is_empty();
+            let rest = if goal.before.as_ref().is_some_and(is_list) {
+                SHORT_REST
+            } else {
+                GRACE
+            };
             let is_time = match goal.want {
                 Want::Widget(_) if !goal.optional => {
-                    overdue || (!is_elsewhere && look.still_for >= SHORT_REST)
+                    overdue || (!is_elsewhere && look.still_for >= rest)
                 }
                 Want::Label(.., None) => waited,
                 _ => false,
@@ -195,7 +203,8 @@ impl Run<'_> {
         placed: Option<&Placed>,
     ) -> Result<(), Halt> {
         let recognised = placed.is_some_and(Placed::is_recognised);
-        let stale = (seen.progress).is_some_and(|it| it.share < STALE && it.lines >= LARGE_EFFECT);
+        let stale = (seen.progress).is_some_and(|it| it.share < STALE && it.lines >= LARGE_EFFECT)
+            && !(goal.effect.as_ref()).is_some_and(|it| it.is_read_on(look.sight.scene()));
         let unlike =
             seen.fit.is_some_and(|fit| fit < SIMILAR_SCREEN) && self.last_scroll().is_none();
         let fits = seen.fit.is_some_and(|fit| fit >= SAME_SCREEN);
