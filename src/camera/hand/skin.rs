@@ -32,6 +32,8 @@ const COMMONER: f32 = 2.0;
 const ODDS: f32 = 1.5;
 /// What the screen's light may add to the colour that the hand has beside it.
 const GLOWS: [[u8; 3]; 4] = [[0; 3], [0; 3], [6, 8, 12], [14, 16, 20]];
+/// How often the colours are learnt. A hand of the desk's colour needs the later rounds.
+const ROUNDS: usize = 6;
 /// The widest gap that a nail or a highlight leaves in the silhouette, in pixels.
 const NAIL: i32 = 17;
 /// The fewest pixels of a hand that reaches onto the screen: half a fingertip.
@@ -205,7 +207,7 @@ impl Skin {
         };
         samples.iter_mut().for_each(|sample| skin.expose(sample));
         // Each round also learns from the silhouettes that the last one found on the screen.
-        for _ in 0..3 {
+        for _ in 0..ROUNDS {
             let mut hand = vec![0.0; skin.colours.len()];
             let (mut screen, mut pointing) = (hand.clone(), Xy::default());
             for sample in &samples {
