@@ -3,68 +3,67 @@
 from .reporter import Reporter
 from .scenario import Group
 from .wander import wanderings
-from .widgets import NEW_TODO, PLACE, SEARCH, does
+from .widgets import MAIL, PLACE, does
 
-HELD_OUT = wanderings(range(100, 105), "held out")
+HELD_OUT = wanderings(range(200, 205), "held out")
 HELD_OUT_PAIRS = Group("held out")
 
 
-@HELD_OUT_PAIRS.add("next-removed")
-def todo_wrong_removal(user: Reporter) -> None:
-    user.tap(does("toggle", 0))
-    user.tap(does("remove", 2))
-
-
-@HELD_OUT_PAIRS.add("next-starred")
-def mail_wrong_star(user: Reporter) -> None:
-    user.tap(does("readAll"))
-    user.tap(does("star", 1))
-
-
-@HELD_OUT_PAIRS.add("inverted-filter")
-def map_wrong_filter(user: Reporter) -> None:
-    user.tap(does("layer"))
-    user.tap(does("kind", "Parks"))
-
-
-@HELD_OUT_PAIRS.add("missing-tools")
-def gallery_broken_tools(user: Reporter) -> None:
-    user.tap(does("tab", "Favourites"))
-    user.tap(does("open", 7))
-
-
-@HELD_OUT_PAIRS.add("reversed-order")
-def shop_wrong_order(user: Reporter) -> None:
-    user.tap(does("sorting"))
-    user.tap(does("sort", "name"))
-
-
-@HELD_OUT_PAIRS.add("add-crash")
-def todo_crash_on_add(user: Reporter) -> None:
+@HELD_OUT_PAIRS.add("swapped-filter")
+def todo_wrong_filter(user: Reporter) -> None:
+    user.tap(does("toggle", 2))
     user.tap(does("filter", "Active"))
-    user.fill(NEW_TODO, "Get stamps\n")
 
 
-@HELD_OUT_PAIRS.add("doubled-results")
-def mail_wrong_results(user: Reporter) -> None:
-    user.tap(does("star", 0))
-    user.fill(SEARCH, "garden\n")
+@HELD_OUT_PAIRS.add("undeleted")
+def mail_wrong_trash(user: Reporter) -> None:
+    user.tap(MAIL, "Green Energy")
+    user.tap(does("trash"))
 
 
-@HELD_OUT_PAIRS.add("save-crash")
-def map_crash_on_save(user: Reporter) -> None:
-    user.tap(PLACE, "Fish Market")
-    user.tap(does("save"))
+@HELD_OUT_PAIRS.add("unnamed-route")
+def map_wrong_route(user: Reporter) -> None:
+    user.tap(PLACE, "Old Tower")
+    user.tap(does("route"))
 
 
-@HELD_OUT_PAIRS.add("object-name")
-def gallery_wrong_name(user: Reporter) -> None:
-    user.tap(does("open", 1))
-    user.tap(does("edit"))
-    user.type("Dawn\n")
+@HELD_OUT_PAIRS.add("next-photo")
+def gallery_wrong_photo(user: Reporter) -> None:
+    user.tap(does("open", 4))
 
 
-@HELD_OUT_PAIRS.add("lost-pictures")
-def shop_broken_pictures(user: Reporter) -> None:
-    user.tap(does("more", 1))
-    user.tap(does("kind", "Drinks"))
+@HELD_OUT_PAIRS.add("doubled-badge")
+def shop_wrong_badge(user: Reporter) -> None:
+    user.tap(does("more", 0))
+    user.tap(does("more", 3))
+
+
+@HELD_OUT_PAIRS.add("lost-footer")
+def todo_broken_footer(user: Reporter) -> None:
+    user.tap(does("toggle", 0))
+    user.tap(does("clear"))
+
+
+@HELD_OUT_PAIRS.add("flag-crash")
+def mail_crash_on_flag(user: Reporter) -> None:
+    user.tap(MAIL, "Amara Okafor")
+    user.tap(does("flag"))
+
+
+@HELD_OUT_PAIRS.add("clear-page")
+def map_broken_page(user: Reporter) -> None:
+    user.tap(does("kind", "Food"))
+    user.tap(does("saved"))
+
+
+@HELD_OUT_PAIRS.add("turn-crash")
+def gallery_crash_on_turn(user: Reporter) -> None:
+    user.tap(does("open", 2))
+    user.tap(does("like"))
+    user.tap(does("turn"))
+
+
+@HELD_OUT_PAIRS.add("red-button")
+def shop_broken_button(user: Reporter) -> None:
+    user.tap(does("more", 2))
+    user.tap(does("basket"))

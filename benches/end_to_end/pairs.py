@@ -2,7 +2,7 @@
 
 from .reporter import Reporter
 from .scenario import Group
-from .widgets import MAIL, PLACE, PRODUCT, TODO, VIEWER, does, field
+from .widgets import MAIL, NEW_TODO, PLACE, PRODUCT, SEARCH, TODO, VIEWER, does, field
 
 PAIRS = Group("tuning")
 
@@ -202,3 +202,64 @@ def shop_wrong_page(user: Reporter) -> None:
     user.tap(does("more", 4))
     user.tap(does("basket"))
     user.tap(does("checkout"))
+
+
+@PAIRS.add("next-removed")
+def todo_wrong_removal(user: Reporter) -> None:
+    user.tap(does("toggle", 0))
+    user.tap(does("remove", 2))
+
+
+@PAIRS.add("next-starred")
+def mail_wrong_star(user: Reporter) -> None:
+    user.tap(does("readAll"))
+    user.tap(does("star", 1))
+
+
+@PAIRS.add("inverted-filter")
+def map_wrong_filter(user: Reporter) -> None:
+    user.tap(does("layer"))
+    user.tap(does("kind", "Parks"))
+
+
+@PAIRS.add("missing-tools")
+def gallery_broken_tools(user: Reporter) -> None:
+    user.tap(does("tab", "Favourites"))
+    user.tap(does("open", 7))
+
+
+@PAIRS.add("reversed-order")
+def shop_wrong_order(user: Reporter) -> None:
+    user.tap(does("sorting"))
+    user.tap(does("sort", "name"))
+
+
+@PAIRS.add("add-crash")
+def todo_crash_on_add(user: Reporter) -> None:
+    user.tap(does("filter", "Active"))
+    user.fill(NEW_TODO, "Get stamps\n")
+
+
+@PAIRS.add("doubled-results")
+def mail_wrong_results(user: Reporter) -> None:
+    user.tap(does("star", 0))
+    user.fill(SEARCH, "garden\n")
+
+
+@PAIRS.add("save-crash")
+def map_crash_on_save(user: Reporter) -> None:
+    user.tap(PLACE, "Fish Market")
+    user.tap(does("save"))
+
+
+@PAIRS.add("object-name")
+def gallery_wrong_name(user: Reporter) -> None:
+    user.tap(does("open", 1))
+    user.tap(does("edit"))
+    user.type("Dawn\n")
+
+
+@PAIRS.add("lost-pictures")
+def shop_broken_pictures(user: Reporter) -> None:
+    user.tap(does("more", 1))
+    user.tap(does("kind", "Drinks"))

@@ -76,7 +76,7 @@ phone.actions({
     if (chosen.size) return choose(find(id));
     phone.did(`open ${find(id).name}`);
     await phone.load();
-    view(photos.filter(TABS[tab][1]).indexOf(find(id)));
+    view(photos.filter(TABS[tab][1]).indexOf(find(id)) + phone.fault("next-photo"));
     phone.push(() => { $("#viewer").hidden = true; changed("leave the viewer"); });
   },
   async tab(name) {
@@ -104,6 +104,7 @@ phone.actions({
   },
   turn() {
     if (phone.fault("dead-button")) return;
+    phone.crashOn("turn-crash", "toast");
     const image = $(".swiper-slide-active img");
     Object.assign(image.style, {rotate: `${++current().turns * 90}deg`, scale: phone.fault("squashed-photo") ? ".75 .25" : ".75"});
     phone.did(`turn ${current().name}`);

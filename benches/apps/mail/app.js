@@ -94,6 +94,7 @@ phone.actions({
     changed(`star ${mails[id].subject}`);
   },
   flag(id, link) {
+    phone.crashOn("flag-crash", "vanish");
     link.querySelector("i").className = "bi bi-flag-fill";
     phone.did(`flag ${mails[id].subject}`);
   },
@@ -105,7 +106,7 @@ phone.actions({
     changed(`archive ${mails[id].subject}`);
   },
   trash(id) {
-    mails[id].gone = true;
+    mails[id].gone = !phone.fault("undeleted");
     phone.did(`trash ${mails[id].subject}`);
     phone.back();
   },

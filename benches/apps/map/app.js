@@ -63,6 +63,7 @@ async function showPage(title, html) {
   await phone.load();
   $("#page").innerHTML = `<div class="bar"><button data-do="back"><i class="bi bi-arrow-left"></i></button><h2>${title}</h2></div>${html}`;
   $("#page").hidden = false;
+  $("#page").style.background = phone.fault("clear-page") ? "none" : "";
   phone.push(() => { $("#page").hidden = true; phone.did(`leave ${title}`); });
 }
 
@@ -108,7 +109,7 @@ phone.actions({
     map.panTo(places[id].at, {animate: false});
     showCard(places[id]);
   },
-  route: id => showPage(`To ${places[id].name}`, `<div id="journey">${journey(places[id], "Walk")}</div>`),
+  route: id => showPage(`To ${phone.fault("unnamed-route") ? undefined : places[id].name}`, `<div id="journey">${journey(places[id], "Walk")}</div>`),
   async mode(words) {
     const [id, mode] = words.split(" ");
     await phone.load();

@@ -14,7 +14,7 @@ const basket = () => products.filter(product => product.count);
 const picture = product => `<i class="picture bi bi-${ICONS[product.kind]}"
   style="background: hsl(${product.id * 47} 55% 48%); opacity: ${kind !== "All" && phone.fault("lost-pictures") ? 0 : 1}"></i>`;
 const iconButton = (icon, action, text = "") => `<button class="btn text-white text-nowrap" data-do="${action}"><i class="bi bi-${icon}"></i> ${text}</button>`;
-const wideButton = (text, action) => `<button class="btn btn-success w-100" data-do="${action}">${text}</button>`;
+const wideButton = (text, action) => `<button class="btn btn-${phone.fault("red-button") ? "danger" : "success"} w-100" data-do="${action}">${text}</button>`;
 const list = (rows, look = "") => `<ul class="list-group list-group-flush ${look}">${rows.join("")}</ul>`;
 const item = (html, action = "") => `<li class="list-group-item d-flex align-items-center gap-3" ${action && `data-do="${action}"`}>${html}</li>`;
 const field = (name, label) => `<label class="form-label d-block">${label}<input type="text" name="${name}" class="form-control" autocomplete="off" spellcheck="false"></label>`;
@@ -56,7 +56,7 @@ function render() {
   const screen = trail.at(-1), [title, content, footer = ""] = SCREENS[screen.name](screen), home = trail.length === 1;
   const count = basket().reduce((sum, product) => sum + product.count, 0);
   $("nav").innerHTML = `${home ? "" : iconButton("arrow-left", "back")}<span class="fs-5 flex-fill ms-2">${title}</span>` +
-    (home ? iconButton("sort-down", "sorting") + iconButton("basket", "basket", count) : "");
+    (home ? iconButton("sort-down", "sorting") + iconButton("basket", "basket", phone.fault("doubled-badge") ? 2 * count : count) : "");
   $("main").innerHTML = content;
   Object.assign($("#app footer"), {innerHTML: footer, hidden: !footer});
   if (!$("#tip")) return;

@@ -65,13 +65,14 @@ phone.actions({
   },
   async filter(name) {
     await phone.load();
-    filter = name;
+    filter = name === "Active" && phone.fault("swapped-filter") ? "Completed" : name;
     $("#app").scrollTop = 0;
     changed(`show ${name}`);
   },
   clear() {
     phone.crashOn("clear-crash", "dialog");
     todos = todos.filter(FILTERS.Active);
+    $(".footer").style.visibility = phone.fault("lost-footer") ? "hidden" : "";
     changed("clear completed");
   },
 });
