@@ -35,6 +35,9 @@ const RELIT: f32 = 0.97;
 /// The most sightings from one landing to the next: 300 ms at 120 frames a second.
 const MOST_OF_TAP: usize = 36;
 
+/// A straight stroke's seen parts may add this share of their length to its way: a bend of 18°.
+const BEND: f32 = 0.05;
+
 /// Two fingers this many diameters apart may have been one to the touch panel a frame ago.
 const MERGES_WITHIN: f32 = 5.0;
 
@@ -171,7 +174,7 @@ fn is_lost_over_content(seen: &Observations, earlier: &[Sighting], later: &[Sigh
         && ways[0] > STAY
         && 3 * moving > 2 * between.len()
         && (only_fades || ways[2] > 1.0)
-        && way(first, end) > ways.iter().sum::<f32>() - STAY
+        && way(first, end) > ways.iter().sum::<f32>() - BEND * (ways[0] + ways[2])
 }
 
 /// Whether `later` goes straight on from `last`, as a fling does whose blurred dot was missed.
