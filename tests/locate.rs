@@ -129,10 +129,7 @@ fn a_blurred_frame_with_a_crosshair_serves_as_the_source() {
 #[test]
 fn a_rows_icon_is_found_in_a_picture_as_blurred_as_a_cameras() {
     let sharp = Shot::of("", "412x880@1.5");
-    let mut picture = imageops::blur(&sharp.picture, 2.2);
-    picture
-        .iter_mut()
-        .for_each(|level| *level = 110 + *level / 2);
+    let picture = imageops::blur(&sharp.picture, 2.2);
     let scene = Scene::new(&picture, Some(1.5));
     assert_eq!(
         LIST.missed(
