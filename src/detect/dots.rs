@@ -28,6 +28,9 @@ const SIZE_SLACK: f32 = 1.17;
 /// And that one sighting's may.
 const SIGHTING_SLACK: f32 = 1.3;
 
+/// The seconds for which a finger rests before it drags.
+const HELD: std::ops::Range<f32> = 0.3..1.5;
+
 /// A shot in which more than this share changes shows the app at work.
 const BUSY: f32 = 0.1;
 
@@ -71,12 +74,22 @@ pub fn find_dots(seen: &Observations, viewports: &[Viewport], detector: Detector
     )?;
 
     let mut chains = link(seen, |s| ratio(size(s), usual) < SIGHTING_SLACK);
+    let reaches = |chain: &Chain, score: f32| chain.iter().any(|s| s.score > score);
+    // The rest before a drag may be dim, and counts once it is joined to its move.
+    let is_held = |chain: &Chain| {
+        let (first, last) = (&chain[0], &chain[chain.len() - 1]);
+        reaches(chain, CLEAR)
+            && first.opacity >= FULL
+            && HELD.contains(&seconds_between(seen.time(first), seen.until(last)))
+    };
     chains.retain(|chain| {
-        ratio(chain_size(chain), usual) < SIZE_SLACK && chain.iter().any(|s| s.score > SURE)
+        ratio(chain_size(chain), usual) < SIZE_SLACK && (reaches(chain, SURE) || is_held(chain))
     });
     chains.iter_mut().for_each(steady_ends);
     let mut chains = rejoin(seen, viewports, chains);
-    chains.retain(|chain| admit(chain) && confidence(seen, chain) >= LEAST_CONFIDENCE);
+    chains.retain(|chain| {
+        reaches(chain, SURE) && admit(chain) && confidence(seen, chain) >= LEAST_CONFIDENCE
+    });
     let fade = usual_fade(seen, &chains);
     if detector == Detector::Model {
         let fits = |s: &Sighting| s.look != Look::Cursor && ratio(size(s), usual) < SIGHTING_SLACK;

@@ -71,10 +71,15 @@ fn part_taps(seen: &Observations, mut chain: Chain) -> Vec<Chain> {
             .iter()
             .filter_map(|s| s.fitted)
             .reduce(f32::max);
+        let Some((landed, faded)) = landed.zip(last.fitted) else {
+            return false;
+        };
+        let is_relit = next.fitted.is_some_and(|it| faded < FULL * it);
+        let hop = apart(last, next);
         seconds_between(seen.time(first), seen.time(next)) >= QUICKEST_TAP
-            && (landed.zip(last.fitted)).is_some_and(|(landed, faded)| faded < BEGUN * landed)
-            && next.opacity >= last.opacity.max(RELIT)
-            && apart(last, next) >= HOP
+            && faded < BEGUN * landed
+            && ((is_relit && hop >= SAME_SPOT)
+                || (next.opacity >= last.opacity.max(RELIT) && hop >= HOP))
             && chain.iter().all(|s| apart(s, first) < STAY)
     };
     let second = (1..chain.len()).take(MOST_OF_TAP).find(lands_again);
