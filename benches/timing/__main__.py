@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import multiprocessing
 import re
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from end_to_end.target import prefer_headless_shell
@@ -100,6 +102,10 @@ def main() -> None:
     folder = ROOT / f"target/timing/{args.seed}"
     folder.mkdir(parents=True, exist_ok=True)
     sizes = [Inputs(folder, args.seed, times) for times in (1, 10)]
+
+    # A command's peak memory starts from this process's, which filming would raise.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as apart:
+        list(apart.map(Inputs.video, sizes))
 
     table, decodes = [HEADER, "|---" * 6 + "|"], list[Cost]()
     for name, size, work in rows(args.binary, args.library):
