@@ -186,6 +186,15 @@ impl Outline {
         self.area() / (4.0 * self.lens.middle().x * self.lens.middle().y)
     }
 
+    fn runs_along_border(&self) -> bool {
+        let middle = self.lens.middle();
+        let is_outermost = |corner: &&Xy| {
+            let out = **corner - middle;
+            (out.x / middle.x).abs().max((out.y / middle.y).abs()) > 0.94
+        };
+        self.corners.iter().filter(is_outermost).count() > 2
+    }
+
     /// Whether this is a screen in a picture that has black borders of its own, which `picture` follows.
     fn is_pictured_in(&self, picture: &Self) -> bool {
         picture.share_of_frame() > WHOLE_FRAME
@@ -232,24 +241,31 @@ pub fn find_screen(frame: &Picture) -> Option<View> {
     find_scored(frame).map(|(view, _)| view)
 }
 
-/// Of frames from one camera, the index of that which shows the screen best, and its view.
+/// Of frames from one camera, the index of that which shows the screen best, and its view, turned
+/// upright if any of them has text to tell by.
 pub fn find_shared(frames: &[Picture]) -> Option<(usize, View)> {
     /// Frames are tried from all over, until this many have shown all of an outline.
     const ENOUGH: usize = 4;
+    /// The most frames in which text is sought.
+    const READINGS: usize = 8;
     let mut order: Vec<usize> = (0..frames.len()).collect();
     order.sort_by_key(|index| index.reverse_bits());
-    let found = order
-        .into_iter()
-        .filter_map(|index| Some((index, find_scored(&frames[index])?)));
-    let (mut views, mut outlines) = (Vec::new(), Vec::new());
-    for (index, (view, outline)) in found {
-        views.push((index, view));
-        outlines.push(outline);
-        if outlines.iter().filter(|it| it.weakest > WHOLE_SIDE).count() == ENOUGH {
+    let is_whole = |(.., outline): &(usize, View, Outline)| outline.weakest > WHOLE_SIDE;
+    let mut found = Vec::new();
+    for &index in &order {
+        found.extend(find_scored(&frames[index]).map(|(view, outline)| (index, view, outline)));
+        if found.iter().filter(|it| is_whole(it)).count() == ENOUGH {
+            // A longer outline with gaps may join the phone's edge to the picture's own border.
+            found.retain(|it| is_whole(it) || !it.2.runs_along_border());
             break;
         }
     }
-    Some(views[screen_among(&outlines)?])
+    let outlines = Vec::from_iter(found.iter().map(|it| it.2));
+    let (best, view, _) = found[screen_among(&outlines)?];
+    let others = order.into_iter().filter(|&index| index != best);
+    let mut readings = [best].into_iter().chain(others).take(READINGS);
+    let turned = readings.find_map(|index| upright(&frames[index], &view));
+    Some((best, turned.unwrap_or(view)))
 }
 
 fn find_scored(frame: &Picture) -> Option<(View, Outline)> {

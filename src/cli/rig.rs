@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use reenact::camera::hand::Survey;
-use reenact::camera::{CameraError, Eye, View, Xy, find_shared, upright};
+use reenact::camera::{CameraError, Eye, View, Xy, find_shared};
 use reenact::device::chrome::PhoneScreen;
 use reenact::interrupt;
 use reenact::picture::{self, Picture};
@@ -322,8 +322,7 @@ fn see(files: &[PathBuf], folder: &Path) -> anyhow::Result<Answer> {
                     one_size,
                     "these photos differ in size; give those of one camera at a time"
                 );
-                let view = find_shared(&frames)
-                    .map(|(best, view)| upright(&frames[best], &view).unwrap_or(view));
+                let view = find_shared(&frames).map(|(_, view)| view);
                 (frames, view)
             }
             ([video], Err(_)) => match Survey::of(video, None, &|_, _| {}) {

@@ -13,6 +13,8 @@ use crate::vision::ops;
 /// Pixels along the screen's shorter side while it is watched, and round it.
 const SHORT_SIDE: f64 = 144.0;
 const MARGIN: usize = 28;
+/// The pixels of that which may be bezel.
+const BEZEL: i32 = 12;
 /// The dp in one of those pixels.
 pub const DP: f64 = SHORT_SIDE_DP / SHORT_SIDE;
 
@@ -28,6 +30,8 @@ const SAME: [u8; 2] = [12, 6];
 const DARK: f32 = 150.0;
 /// A colour that is this many times commoner round the screen than a pixel's usual one is its desk.
 const COMMONER: f32 = 2.0;
+/// The least share of one bin of colours on a plain desk. In clutter the hand's own is the commonest.
+const PLAIN: f32 = 0.04;
 /// A colour is the hand's when it is this many times likelier on the hand than on the screen.
 const ODDS: f32 = 1.5;
 /// What the screen's light may add to the colour that the hand has beside it.
@@ -152,33 +156,38 @@ fn smooth(counts: &mut [f32], spill: [f32; 3]) {
     }
 }
 
-/// What lies beside the screen when the hand does not. Where the hand nearly always is, that is
-/// the colour which is also common all round the screen, at the same distance from it.
+/// What lies beside the screen when the hand does not. Where the hand nearly always is, that is a
+/// bezel's black, or on a plain desk the colour that is common at this distance from the screen.
 fn desk(canvas: Canvas, samples: &[Picture]) -> Vec<[u8; 3]> {
-    let seen = |index: usize| samples.iter().map(move |it| it.as_chunks().0[index]);
-    let ring = |index: usize| usize::try_from(-1 - canvas.inset(index)).ok();
-    let pixels = 0..samples[0].len() / 3;
-    let mut counts = vec![vec![0.0; LIGHTS * HUES * HUES]; MARGIN];
-    for (index, ring) in pixels.clone().filter_map(|it| Some((it, ring(it)?))) {
-        seen(index).for_each(|colour| counts[ring][bin(colour)] += 1.0);
-    }
-    counts.iter_mut().for_each(|it| smooth(it, [0.25; 3]));
-    let usual = |index: usize| {
-        let Some(ring) = ring(index) else {
-            return [0; 3];
+    let mut desk = vec![[0; 3]; samples[0].len() / 3];
+    for ring in 1..=MARGIN as i32 {
+        let pixels = Vec::from_iter((0..desk.len()).filter(|&it| canvas.inset(it) == -ring));
+        let by_lightness = |&index: &usize| {
+            let mut seen = Vec::from_iter(samples.iter().map(|it| it.as_chunks().0[index]));
+            seen.sort_unstable_by_key(|it| sum(*it) as u32);
+            seen
         };
-        let share = |colour: &[u8; 3]| counts[ring][bin(*colour)];
-        let mut seen = Vec::from_iter(seen(index));
-        seen.sort_unstable_by_key(|it| sum(*it) as u32);
-        let median = seen[seen.len() / 2];
-        seen.sort_unstable_by(|a, b| share(b).total_cmp(&share(a)));
-        let common = seen[seen.len() / 10];
-        match share(&common) > COMMONER * share(&median) {
-            true => common,
-            false => median,
+        let seen = Vec::from_iter(pixels.iter().map(by_lightness));
+        let mut counts = vec![0.0; LIGHTS * HUES * HUES];
+        (seen.iter().flatten()).for_each(|&colour| counts[bin(colour)] += 1.0);
+        smooth(&mut counts, [0.25; 3]);
+        let share = |colour: &[u8; 3]| counts[bin(*colour)];
+        let is_plain = counts.iter().any(|share| *share > PLAIN);
+        for (index, mut seen) in pixels.into_iter().zip(seen) {
+            let (dark, median) = (seen[seen.len() / 8], seen[seen.len() / 2]);
+            let is_black = sum(dark) < DARK && apart(dark, [dark[1]; 3]) < 10;
+            seen.sort_unstable_by(|a, b| share(b).total_cmp(&share(a)));
+            let common = seen[seen.len() / 10];
+            desk[index] = if is_plain && share(&common) > COMMONER * share(&median) {
+                common
+            } else if !is_plain && ring < BEZEL && is_black && apart(dark, median) > COVERED {
+                dark
+            } else {
+                median
+            };
         }
-    };
-    pixels.map(usual).collect()
+    }
+    desk
 }
 
 /// What tells this hand from this screen.
