@@ -22,7 +22,7 @@ def _options() -> argparse.Namespace:
     add = parser.add_argument
     add("command", choices=("scenarios", "hands", "sample"), help="sample remakes the tests' clip")
     add("--only", default="", metavar="REGEX", help="scenarios or clips whose name matches")
-    add("--seed", type=int, default=4, help="of the hand clips; 1 to 3 were used for tuning")
+    add("--seed", type=int, default=6, help="of the hand clips; 1 to 5 were used for tuning")
     add("--jobs", type=int, default=3, help="runs at a time")
     add("--folder", type=Path, default=ROOT / "target/end-to-end", help="where all is kept")
     add("--binary", type=Path, default=ROOT / "target/release/reenact")

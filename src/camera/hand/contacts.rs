@@ -13,17 +13,19 @@ use crate::camera::Xy;
 const ANSWER: f64 = 0.42;
 const PROMPT: f64 = 0.1;
 /// What a stop's sharpness loses for each second that the answer is later than that.
-const LATENESS: f64 = 2.6;
+const LATENESS: f64 = 1.0;
 /// A change is a new one after this many seconds without any.
 const CALM: f64 = 0.09;
 /// A change of this share of the screen is more than a pressed state, a toast or a spinner.
 const LARGE: f64 = 0.02;
 /// A change within this many dp of the fingertip, or of its row, is the touched widget's.
 const NEAR: f64 = 60.0;
-/// How sharp a stop must be to be a touch: when nothing else says so, and right after another touch.
+/// How sharp a stop must be to be a touch: when the answer is plain, when nothing else says so, and
+/// right after another touch.
+const BLUNT: f64 = 0.3;
 const SHARP: f64 = 0.8;
 const VERY_SHARP: f64 = 1.2;
-/// A press is long when it lasts this many seconds, and the screen answers near the end of them.
+/// A press is long when it lasts this many seconds.
 const LONG: f64 = 0.46;
 const TAP: Range<f64> = 0.05..0.15;
 /// The least travel in dp of a stroke that drags the content, and of one that it only answers.
@@ -33,6 +35,9 @@ const LEAST_FLICK: f64 = 55.0;
 /// A stroke's way is taken over this many frames, and the content may seem to leave it for so many.
 const WAY_FRAMES: usize = 4;
 const UNDRAGGED_FRAMES: usize = 4;
+
+/// The cosine of the widest bend in a stroke that throws the content.
+const KEEPS_ON: f64 = 0.9;
 
 /// One touch.
 pub struct Contact {
@@ -58,12 +63,12 @@ struct Finder<'a> {
     contacts: Vec<Contact>,
 }
 
-/// The touches in `moments`, in order and apart.
-pub fn find(moments: &[Moment]) -> Vec<Contact> {
+/// The touches in `moments`, in order and apart. The finger is `pointing` away from its hand.
+pub fn find(moments: &[Moment], pointing: Xy) -> Vec<Contact> {
     let path = Path::new(moments.iter().map(|it| (it.at, it.tip)));
     let mut finder = Finder {
         moments,
-        stops: path.stops(),
+        stops: path.stops(pointing),
         path,
         contacts: Vec::new(),
     };
@@ -72,6 +77,9 @@ pub fn find(moments: &[Moment]) -> Vec<Contact> {
         .runs(UNDRAGGED_FRAMES, |index| moments[index].dragged)
     {
         finder.contacts.extend(finder.drag(run));
+    }
+    for rest in finder.path.rests() {
+        finder.contacts.extend(finder.long_press(rest));
     }
     let mut last = (f64::NEG_INFINITY, 0.0);
     for (index, moment) in moments.iter().enumerate() {
@@ -126,8 +134,13 @@ impl Finder<'_> {
         // One frame's step is too noisy to give the way.
         let early = run.clone().take(WAY_FRAMES).rfind(is_dragged)?;
         let way = (path.at(early) - path.at(run.start - 1)).unit();
-        let onward = (run.clone()).take_while(|&it| path.pace(it, way) > 0.0 || is_dragged(&it));
-        let dragged: Vec<usize> = onward.filter(is_dragged).collect();
+        let mut dragged: Vec<usize> = run.clone().filter(is_dragged).collect();
+        // The content coasts on while the finger comes back.
+        let along = |index: &usize| path.at(*index).dot(way);
+        let furthest = *dragged
+            .iter()
+            .max_by(|a, b| along(a).total_cmp(&along(b)))?;
+        dragged.retain(|&index| index <= furthest);
         // Content that was already on its way, as in a transition, moves with the finger by chance.
         let began = path.time(run.start);
         let moving = self.changes(began - 0.2, began - 1e-3).count();
@@ -141,6 +154,15 @@ impl Finder<'_> {
             .changes(path.time(last) + 0.12, path.time(last) + 0.25)
             .count()
             > 0;
+        // Or it turns away.
+        let turns = |index: &usize| {
+            let so_far = path.at(*index) - path.at(dragged[0].saturating_sub(2).max(first));
+            let next = path.at(last.min(index + 2)) - path.at(*index);
+            next.unit().dot(so_far.unit()) < KEEPS_ON
+        };
+        if coasts {
+            last = (dragged[0] + 1..last).find(turns).unwrap_or(last);
+        }
         let fastest = (first + 1..=last)
             .map(|it| path.pace(it, way))
             .fold(0.0, f64::max);
@@ -173,27 +195,25 @@ impl Finder<'_> {
         })
     }
 
-    /// The press at `stop` that the screen `answered`.
-    fn press(&self, stop: &Stop, answered: f64) -> Contact {
-        let is_long = stop.end - stop.start > LONG
-            && stop.is_planted
-            && self
-                .changes(stop.start + LONG - PROMPT, stop.end + PROMPT)
-                .count()
-                > 0;
+    /// The long press that a `rest` is, if the screen shows that it was felt.
+    fn long_press(&self, rest: [usize; 2]) -> Option<Contact> {
+        let [start, end] = rest.map(|index| self.path.time(index));
+        let is_felt = self.changes(start + PROMPT, end + PROMPT).count() > 0;
+        let at = self.path.mean(start, end);
+        (end - start > LONG && is_felt && self.is_free(start, end)).then(|| Contact {
+            path: vec![(start, at), (end, at)],
+            confidence: 0.8,
+        })
+    }
+
+    /// The tap at `stop` that the screen `answered`.
+    fn tap(&self, stop: &Stop, answered: f64) -> Contact {
         let start = stop.start.max(answered.min(stop.end) - TAP.end);
-        let times = match is_long {
-            true => [stop.start, stop.end],
-            false => [start, stop.end.clamp(start + TAP.start, start + TAP.end)],
-        };
+        let times = [start, stop.end.clamp(start + TAP.start, start + TAP.end)];
         let at = self.path.mean(times[0] - 0.02, times[1] + 0.02);
         Contact {
             path: times.map(|time| (time, at)).to_vec(),
-            confidence: if is_long || stop.sharpness > SHARP {
-                0.8
-            } else {
-                0.6
-            },
+            confidence: if stop.sharpness > SHARP { 0.8 } else { 0.6 },
         }
     }
 
@@ -222,10 +242,10 @@ impl Finder<'_> {
             .max_by(|a, b| likeliness(a).total_cmp(&likeliness(b)));
         let is_enough = |stop: &&Stop| {
             let is_plain = flick.is_none() && (is_large || (stop.at.y - change.at.y).abs() < NEAR);
-            likeliness(stop) > if is_plain { 0.0 } else { SHARP }
+            likeliness(stop) > if is_plain { BLUNT } else { SHARP }
         };
         stop.filter(is_enough)
-            .map(|stop| self.press(stop, now))
+            .map(|stop| self.tap(stop, now))
             .or(flick)
     }
 
@@ -235,12 +255,13 @@ impl Finder<'_> {
         if explained || !self.is_free(change.since - ANSWER, now) {
             return None;
         }
-        let could =
-            |stop: &&Stop| (change.since..now).contains(&stop.end) && stop.sharpness > SHARP - 0.1;
+        let could = |stop: &&Stop| {
+            (change.since..now).contains(&stop.end) && stop.sharpness > VERY_SHARP - 0.1
+        };
         let likeliness =
             |stop: &Stop| stop.sharpness - (stop.at - change.at).length() / (5.0 * NEAR);
         let stop = (self.stops.iter().filter(could))
             .max_by(|a, b| likeliness(a).total_cmp(&likeliness(b)))?;
-        Some(self.press(stop, stop.end))
+        Some(self.tap(stop, stop.end))
     }
 }

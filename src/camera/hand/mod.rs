@@ -16,8 +16,9 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
+use super::edges::{self, Followed};
 use super::find::{find_shared, search_size};
-use super::{CameraError, Eye, View, edges, upright};
+use super::{CameraError, Eye, View};
 use crate::detect::{Progress, Sample, TouchTrack};
 use crate::geometry::VideoPoint;
 use crate::interrupt;
@@ -33,6 +34,8 @@ const SAMPLES: usize = 56;
 /// The screen is followed this many pixels from frame to frame, and from one sample to another.
 const NEAR: [f64; 2] = [5.0, 2.0];
 const FAR: [f64; 4] = [12.0, 8.0, 4.0, 2.0];
+/// A side of the screen seems longer or shorter by up to this share of its diagonal as the camera sways.
+const STRETCH: f64 = 0.02;
 
 /// What footage of a hand shows.
 pub struct Footage {
@@ -79,10 +82,7 @@ impl Survey {
                 let view = View::new(full_size, corners, 0.0).ok_or(CameraError::BadCorners)?;
                 (0, view.scaled(search_size(full_size)))
             }
-            None => {
-                let (best, view) = find_shared(&frames).ok_or(CameraError::NoScreen)?;
-                (best, upright(&frames[best], &view).unwrap_or(view))
-            }
+            None => find_shared(&frames).ok_or(CameraError::NoScreen)?,
         };
         Ok(Self {
             frames,
@@ -109,6 +109,7 @@ impl Survey {
             views[index] = followed(
                 &self.frames[index],
                 views[from],
+                &self.view,
                 if self.has_edges { &FAR } else { &[] },
             );
         }
@@ -116,8 +117,25 @@ impl Survey {
     }
 }
 
-fn followed(frame: &Picture, view: View, reaches: &[f64]) -> View {
-    (reaches.iter()).fold(view, |view, reach| edges::follow(frame, &view, *reach).view)
+/// `view` moved onto the edges in `frame`. A hand that crosses an edge may pull it along, so a view
+/// that has lost the size it had at its `best` begins again from that, unless the edges say otherwise.
+fn followed(frame: &Picture, view: View, best: &View, reaches: &[f64]) -> View {
+    let follow = |view: View, reaches: &[f64]| {
+        let start = Followed { view, sides_off: 0 };
+        (reaches.iter()).fold(start, |last, reach| {
+            edges::follow(frame, &last.view, *reach)
+        })
+    };
+    let moved = follow(view, reaches);
+    let growth = moved.view.span() - best.span();
+    if growth.x.abs().max(growth.y.abs()) < STRETCH * best.span().length() {
+        return moved.view;
+    }
+    let anew = follow(*best, &FAR);
+    match anew.sides_off <= moved.sides_off.min(1) {
+        true => anew.view,
+        false => moved.view,
+    }
 }
 
 /// Calls `visit` with each frame. `pass` says which third of the whole work this is.
@@ -152,7 +170,8 @@ pub fn read(
     let canvas = Canvas::new(aspect);
     let samples = survey.frames.iter().zip(&views);
     let samples = samples.map(|(frame, view)| Canvas::paint(frame, &canvas.warp(view)));
-    let mut watcher = Watcher::new(canvas, Skin::learn(canvas, samples.collect()));
+    let skin = Skin::learn(canvas, samples.collect());
+    let (pointing, mut watcher) = (skin.pointing, Watcher::new(canvas, skin));
     let (best_frame, best_view) = (survey.best().0.clone(), survey.view);
     let reaches: &[f64] = if survey.has_edges { &NEAR } else { &[] };
     drop(survey);
@@ -161,7 +180,7 @@ pub fn read(
     let mut warp = canvas.warp(&view);
     each_frame(path, 1, progress, |_, frame| {
         let picture = painter.picture(frame, view.frame_size())?;
-        let moved = followed(&picture, view, reaches);
+        let moved = followed(&picture, view, &best_view, reaches);
         // Noise in the view would show as changes along every edge on the screen.
         if moved.shift_from(&view) > 0.4 {
             (view, warp) = (moved, canvas.warp(&moved));
@@ -171,7 +190,7 @@ pub fn read(
         Ok(())
     })?;
     let moments = watcher.moments;
-    let touches = contacts::find(&moments);
+    let touches = contacts::find(&moments, pointing);
 
     let mut eye = Eye::new(best_view.scaled(full_size), Some(aspect));
     let whole = crate::picture::Area::of_picture(&best_frame);

@@ -8,10 +8,15 @@ use crate::camera::Xy;
 /// two frames.
 const STANDING: f64 = 45.0;
 const SLOW: f64 = 150.0;
-/// A finger on the glass stays within this many dp; one in the air wanders further.
-const PLANTED: f64 = 4.0;
+/// And one that the glass holds still. In the air it wanders faster.
+const PLANTED: f64 = 25.0;
+/// The most dp that a planted fingertip seems to move when the ground under it lights up.
+const JUMP: f64 = 14.0;
+/// A finger that lifts draws back towards its hand, by about this many dp in this many frames.
+const WITHDRAWAL: f64 = 25.0;
+const LIFT_FRAMES: usize = 3;
 /// A fingertip that is lost for this many frames is taken to have gone straight on.
-const LONGEST_GAP: usize = 2;
+const LONGEST_GAP: usize = 3;
 /// The cosine of the widest bend within a straight stretch.
 const STRAIGHT: f64 = 0.85;
 
@@ -23,8 +28,7 @@ pub struct Stop {
     pub start: f64,
     pub end: f64,
     pub at: Xy,
-    pub is_planted: bool,
-    /// From about 0 for a drift in the air to 1.5 for a finger that hits the glass and leaves it.
+    /// From about 0 for a drift in the air to 1.9 for a finger that hits the glass and leaves it.
     pub sharpness: f64,
 }
 
@@ -141,7 +145,22 @@ impl Path {
         runs
     }
 
-    pub fn stops(&self) -> Vec<Stop> {
+    /// The first and last moments of each time in which it is as still as only the glass keeps it.
+    /// What lights up under a finger makes its outline jump, so a few frames may differ.
+    pub fn rests(&self) -> Vec<[usize; 2]> {
+        let is_still = |index: usize| self.speed(index) < PLANTED;
+        let mut runs = self.runs(LONGEST_GAP, is_still);
+        runs.retain(|run| {
+            let still = run.clone().filter(|&it| is_still(it)).count();
+            let drift = (self.at(run.start) - self.at(run.end - 1)).length();
+            still as f64 > 0.55 * run.len() as f64 && drift < JUMP
+        });
+        runs.iter()
+            .map(|run| [run.start - 1, run.end - 1])
+            .collect()
+    }
+
+    pub fn stops(&self, pointing: Xy) -> Vec<Stop> {
         let stands = |index: usize| {
             let [before, speed, after] = [index - 1, index, index + 1].map(|it| self.speed(it));
             let twitches = speed < 2.0 * STANDING && before.max(after) < STANDING;
@@ -158,14 +177,43 @@ impl Path {
                 pace(last + 1, last + 2, 250.0),
             ];
             let stillest = run.map(|it| self.speed(it)).fold(f64::INFINITY, f64::min);
+            let later = self.0.get(last + LIFT_FRAMES).and_then(|it| it.1);
+            let back = later.map_or(WITHDRAWAL, |later| (at - later).dot(pointing));
+            let withdraws = (back / WITHDRAWAL).clamp(-1.0, 1.0);
             Stop {
                 start: self.time(first),
                 end: self.time(last),
                 at,
-                is_planted: (first..=last).all(|it| (self.at(it) - at).length() < PLANTED),
-                sharpness: leaves / 250.0 + comes / 300.0 - stillest / 120.0,
+                sharpness: leaves / 250.0 + comes / 300.0 - stillest / 120.0 + 0.4 * withdraws,
             }
         };
         self.runs(0, stands).into_iter().map(stop).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::camera::xy;
+
+    /// A fingertip at these heights, at 30 frames a second.
+    fn path(heights: &[f64]) -> Path {
+        let moment = |(frame, y): (u8, &f64)| (f64::from(frame) / 30.0, Some(xy(100.0, *y)));
+        Path::new((0..).zip(heights).map(moment))
+    }
+
+    #[test]
+    fn a_rest_goes_on_across_a_jump_of_the_outline_and_a_hover_is_none() {
+        let pressed = [[200.0; 8].as_slice(), &[203.0], &[207.0; 12]].concat();
+        assert_eq!(path(&pressed).rests(), [[0, 20]]);
+        let hovering = Vec::from_iter((200..221).map(f64::from));
+        assert!(path(&hovering).rests().is_empty());
+    }
+
+    #[test]
+    fn a_stop_that_the_finger_draws_back_from_is_the_sharper() {
+        let stops = path(&[230.0, 220.0, 210.0, 200.0, 200.0, 210.0, 220.0, 230.0]);
+        let [up, down] = [-1.0, 1.0].map(|y| stops.stops(xy(0.0, y))[0].sharpness);
+        assert!(up > down + 0.5, "{up} {down}");
     }
 }
