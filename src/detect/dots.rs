@@ -4,7 +4,7 @@ use super::Detector;
 use super::fade::{USUAL_FADE, ending, lift, usual_fade};
 use super::faint::faint_taps;
 use super::finder::Look;
-use super::link::{Chain, FULL, LIKELY, STAY, SURE, apart, link};
+use super::link::{Chain, FADING, FULL, LIKELY, STAY, SURE, apart, link};
 use super::observe::{Observations, Sighting};
 use super::rejoin::rejoin;
 use super::track::{Sample, TouchTrack};
@@ -133,6 +133,18 @@ fn steady_ends(chain: &mut Chain) {
     // A doubtful sighting a leap before a touch is a look-alike that happened to be in reach.
     if chain.len() > 2 && chain[0].score < CLEAR && apart(&chain[0], &chain[1]) > 3.0 {
         chain.remove(0);
+    }
+    // So are several, before a dot that is already fading.
+    if let Some(clear @ 1..) = chain.iter().position(|s| s.score > CLEAR)
+        && chain[clear].opacity < FADING
+        && chain[clear..]
+            .iter()
+            .all(|s| apart(s, &chain[clear]) < STAY)
+        && chain[..clear]
+            .iter()
+            .all(|s| apart(s, &chain[clear]) > 12.0)
+    {
+        chain.drain(..clear);
     }
     for _ in 0..2 {
         if let Some(clear) = chain.iter().position(|s| s.score > CLEAR) {

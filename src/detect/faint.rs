@@ -24,6 +24,8 @@ const ANSWER: f32 = 0.3;
 const FADING_SIGHTINGS: usize = 6;
 const FADING_SCORE: f32 = 0.55;
 const FADED: f32 = 0.5;
+/// A new page changes more than this share of the picture.
+const PAGE: f32 = 0.3;
 /// The finder may miss the first frames, for this many seconds.
 const LATE: f32 = 0.07;
 /// Or all but the fade.
@@ -65,6 +67,7 @@ pub fn faint_taps(
             None if chain.get(1).is_some_and(|s| s.opacity >= FULL) && fades_evenly(&chain) => {
                 (FADING_SIGHTINGS, FADING_SCORE)
             }
+            None if turns_page(seen, first) => (LEAST_SIGHTINGS, FADING_SCORE),
             None => continue,
         };
         let span = first.tick as usize..=last.tick as usize;
@@ -127,4 +130,10 @@ fn is_answered(seen: &Observations, first: &Sighting) -> bool {
         && stirs_around(seen, first, 0.0, ANSWER)
             .iter()
             .any(is_elsewhere)
+}
+
+/// Whether the screen comes to rest after a sighting, and then much of it changes at once.
+fn turns_page(seen: &Observations, first: &Sighting) -> bool {
+    let soon = &seen.ticks[first.tick as usize..=seen.showing(shifted(seen.time(first), ANSWER))];
+    (soon.array_windows()).any(|[calm, next]| calm.changed < PAGE / 10.0 && next.changed > PAGE)
 }

@@ -17,6 +17,8 @@ const HELD: f32 = 1.5;
 const LOST_IN_FLIGHT: f32 = 0.07;
 /// The least seconds from one landing to the next at one place. Higher joins quick double taps.
 const QUICKEST_TAP: f32 = 0.115;
+/// The seconds for which a tap's dot looks fully lit.
+const TAP: std::ops::Range<f32> = 0.06..0.2;
 /// No finger stays down, or up, for less than this many seconds.
 const FLICKER: f32 = 0.04;
 
@@ -82,9 +84,28 @@ fn part_taps(seen: &Observations, mut chain: Chain) -> Vec<Chain> {
                 || (next.opacity >= last.opacity.max(RELIT) && hop >= HOP))
             && chain.iter().all(|s| apart(s, first) < STAY)
     };
-    let second = (1..chain.len()).take(MOST_OF_TAP).find(lands_again);
+    let places = || (1..chain.len()).take(MOST_OF_TAP);
+    let second = (places().find(lands_again))
+        .or_else(|| places().find(|&index| only_hops(seen, chain.split_at(index))));
     let second = second.map(|index| chain.split_off(index));
     [Some(chain), second].into_iter().flatten().collect()
+}
+
+/// Whether a dot that shows no fade rests for as long as a tap, and then again a hop away.
+/// Two dots that overlap fit no artwork, where one that the finger rolls does.
+fn only_hops(seen: &Observations, (before, after): (&[Sighting], &[Sighting])) -> bool {
+    let is_down = |s: &&Sighting| s.opacity >= FULL && s.score > SURE;
+    let after = &after[..after.iter().take_while(is_down).count()];
+    let (first, Some(end)) = (&before[0], after.last()) else {
+        return false;
+    };
+    let lasts = |from: &Sighting, to: &Sighting| seconds_between(seen.time(from), seen.time(to));
+    after[0].fitted.is_none()
+        && (QUICKEST_TAP..DROPPED).contains(&lasts(first, &after[0]))
+        && TAP.contains(&lasts(&after[0], end))
+        && before.iter().all(|s| apart(s, first) < SAME_SPOT)
+        && (after.iter()).all(|s| apart(s, end) < SAME_SPOT && apart(s, first) > SAME_SPOT)
+        && (HOP..STAY).contains(&apart(first, end))
 }
 
 fn resumes(
@@ -175,10 +196,12 @@ fn is_lost_over_content(seen: &Observations, earlier: &[Sighting], later: &[Sigh
     let way = |a: &Sighting, b: &Sighting| a.point.distance(b.point) / first.diameter;
     let ways = [way(first, last), way(last, next), way(next, end)];
     let only_fades = later.get(1).is_some_and(|s| s.opacity < FADING);
+    // It may come to rest before it lifts. A tap would be longer in coming.
+    let is_soon = seconds_between(seen.time(last), seen.time(next)) < DROPPED;
     last.opacity >= FULL
         && ways[0] > STAY
         && 3 * moving > 2 * between.len()
-        && (only_fades || ways[2] > 1.0)
+        && (only_fades || is_soon || ways[2] > 1.0)
         && way(first, end) > ways.iter().sum::<f32>() - BEND * (ways[0] + ways[2])
 }
 
@@ -300,6 +323,26 @@ mod tests {
         };
         assert_eq!(parted([0.9, 0.9, 0.8, 0.7, 0.55, 0.9, 0.9, 0.7]), 2);
         assert_eq!(parted([0.9; 8]), 1);
+    }
+
+    #[test]
+    fn a_hop_between_two_rests_parts_a_double_tap_that_shows_no_fade() {
+        let parted = |hop: f32| {
+            let mut chain = chain(&[1.0; 8], 0);
+            chain[5..].iter_mut().for_each(|s| s.point.x += hop);
+            count(vec![chain], 0.0)
+        };
+        assert_eq!([1.0, 5.0].map(parted), [1, 2]);
+    }
+
+    #[test]
+    fn a_hidden_stroke_may_rest_before_it_lifts() {
+        let count_from = |tick: usize| {
+            let mut start = chain(&[1.0; 3], 0);
+            (start.iter_mut()).for_each(|s| s.point.y = 400.0 - 12.0 * s.tick as f32);
+            count(vec![start, chain(&[1.0, 1.0, 1.0, 0.6], tick)], 0.6)
+        };
+        assert_eq!([8, 16].map(count_from), [1, 2]);
     }
 
     #[test]
