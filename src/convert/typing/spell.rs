@@ -199,6 +199,11 @@ fn steps(burst: &Burst) -> Option<Vec<bool>> {
 /// `text` with a space for each step that left no ink, if the other steps number its letters.
 fn spaced(text: &str, steps: &[bool]) -> Option<String> {
     let mut letters = text.chars().filter(|c| *c != ' ');
+    // Where a leading space left no ink, the caret's old place may have been read as a letter.
+    let is_one_over = letters.clone().count() == steps.iter().filter(|&&it| it).count() + 1;
+    if is_one_over && steps.first() == Some(&false) && text.starts_with(|it| alike(it, '|')) {
+        letters.next();
+    }
     let step = |&inked: &bool| if inked { letters.next() } else { Some(' ') };
     let text: Option<String> = steps.iter().map(step).collect();
     text.filter(|_| letters.next().is_none())
@@ -332,10 +337,9 @@ fn corrected(echo: &str, keys: &str, letters: usize) -> String {
         return echo.chars().zip(keys.chars()).map(better).collect();
     }
     // A reader cannot see a space at either end.
-    if keys.len() > echo.len()
-        && !echo.is_empty()
-        && keys.trim_matches(' ') == echo.trim_matches(' ')
-    {
+    let [read, pressed] = [echo, keys].map(|text| text.trim_matches(' '));
+    let is_spaced = keys.len() > echo.len() && !echo.is_empty() && pressed != keys;
+    if is_spaced && corrected(read, pressed, 0) == pressed {
         return keys.to_owned();
     }
     let near = strsim::levenshtein(&folded(echo), &folded(keys)) <= count.div_ceil(5);
@@ -357,6 +361,7 @@ mod tests {
         assert_eq!(corrected("myboook", "mybook", 6), "mybook");
         assert_eq!(corrected("the", "teh", 3), "the");
         assert_eq!(corrected("soon", " soon", 4), " soon");
+        assert_eq!(corrected("X9", " x9", 2), " x9");
         assert_eq!(corrected("12", "1/2", 2), "12");
         assert_eq!(corrected("sos", "SOS", 3), "sos");
     }
@@ -367,6 +372,8 @@ mod tests {
             spaced("a bc", &[true, true, false, true, false]).as_deref(),
             Some("ab c ")
         );
+        assert_eq!(spaced("I2", &[false, true]).as_deref(), Some(" 2"));
+        assert_eq!(spaced("I2", &[true]), None);
         assert_eq!(spaced("abc", &[true, true]), None);
         assert_eq!(spaced("a", &[true, true]), None);
     }
