@@ -18,18 +18,18 @@ const BY_KEYBOARD: f32 = 1.0 / 3.0;
 /// From this share of an effect on, the target has answered.
 pub const ARRIVED: f32 = 0.5;
 
-/// Whether lines that both screens show lie at other heights, as after a row came or went.
-fn has_shifted(old: &Scene, new: &Scene) -> bool {
+/// How far down each line has moved that both screens show at different heights.
+fn shifts(old: &Scene, new: &Scene) -> Vec<f32> {
     let furthest = match (old.keyboard, new.keyboard) {
-        (None, Some(_)) => return false,
+        (None, Some(_)) => return Vec::new(),
         (Some(keys), None) => BY_KEYBOARD * keys.height(),
         _ => f32::MAX,
     };
-    let moved = paired(old, new).into_iter().filter(|(item, partner)| {
-        let way = partner.map_or(0.0, |it| (it.rect.top - item.rect.top).abs());
-        item.wordy && (SHIFT.1..furthest).contains(&way)
-    });
-    moved.count() >= SHIFT.0
+    (paired(old, new).into_iter())
+        .filter(|(item, _)| item.wordy)
+        .filter_map(|(item, partner)| Some(partner?.rect.top - item.rect.top))
+        .filter(|way| (SHIFT.1..furthest).contains(&way.abs()))
+        .collect()
 }
 
 /// The indices of the lines that only the old screen has, and of those that only the new one has.
@@ -44,7 +44,7 @@ pub struct Effect {
     read: OnceCell<Lines>,
     /// Whether anything changed at all, be it only a colour or a digit, and not by a keyboard.
     pub is_visible: bool,
-    shifts: bool,
+    shifts: Vec<f32>,
 }
 
 /// How much of an effect a target shows.
@@ -81,14 +81,20 @@ impl Effect {
             seeming: [gone, only_on(&new, &old)],
             read: OnceCell::new(),
             is_visible: !difference.is_empty() && !opens_keyboard,
-            shifts: has_shifted(&old, &new),
+            shifts: shifts(&old, &new),
             scenes: [old, new],
         }
     }
 
     /// Whether the recorded list shifted, and the target's has not since it was `earlier`.
     pub fn awaits_shift(&self, earlier: &Scene, target: &Scene) -> bool {
-        self.shifts && !has_shifted(earlier, target)
+        self.shifts.len() >= SHIFT.0 && shifts(earlier, target).len() < SHIFT.0
+    }
+
+    /// Whether rows have changed places, as when a list is sorted.
+    pub fn reorders(&self) -> bool {
+        let rising = self.shifts.iter().filter(|way| **way < 0.0).count();
+        rising.min(self.shifts.len() - rising) > 1
     }
 
     /// How far `target` has come since it was `earlier`. `None` when no text would tell.
@@ -126,20 +132,22 @@ impl Effect {
         };
         match of(&self.seeming)? {
             arrived if arrived.share >= ARRIVED => Some(arrived),
-            _ => of(self
-                .read
-                .get_or_init(|| [0, 1].map(|side| self.read_lines(side)))),
+            _ => of(self.read()),
         }
     }
 
     /// Whether the reader finds on `target` most of the texts that came. That is slow, but a map
     /// or a photo behind them does not confuse it.
     pub fn is_read_on(&self, target: &Scene) -> bool {
-        let come = self.read_lines(1);
+        let [_, come] = self.read();
         let texts = items(&self.scenes[1]).filter(|item| come.contains(&item.index));
         let texts = texts.filter_map(|item| text_of(&item).ok()?);
         let shown = texts.filter(|text| shows(target, text, &[]).unwrap_or(false));
         !come.is_empty() && shown.count() as f32 >= ARRIVED * come.len() as f32
+    }
+
+    fn read(&self) -> &Lines {
+        (self.read).get_or_init(|| [0, 1].map(|side| self.read_lines(side)))
     }
 
     /// Those seeming lines of one screen that are text, and that the other does not say after all.

@@ -11,13 +11,19 @@ use super::goal::{Assessment, Goal, Want};
 use super::{GRACE, Halt, Run};
 use crate::locate::Evidence;
 use crate::replay::Note;
-use crate::replay::compare::{ARRIVED, shows_list};
+use crate::replay::compare::{ARRIVED, Effect, shows_list};
 use crate::replay::place::Placed;
 use crate::replay::watch::{Look, Sight};
 use crate::vision::Scene;
 
 /// Under this share of the last step's effect, the target has not answered.
 const STALE: f32 = 0.3;
+
+/// From this share on, what is still missing is not on its way.
+const COMPLETE: f32 = 0.9;
+
+/// The dp at the bottom in which a row of a list may be cut off by the navigation bar.
+const FOOT: f32 = 56.0;
 
 /// An effect of this many lines is too large to be missing by chance.
 const LARGE_EFFECT: usize = 4;
@@ -41,6 +47,17 @@ pub(super) enum Sought {
     Ready(Option<Placed>),
     /// It is not to be done, for this reason.
     Skip(String),
+}
+
+/// Whether a widget from the body of a recorded list has been found at the very foot of `target`.
+fn is_cut_off(goal: &Goal<'_>, placed: &Placed, target: &Scene) -> bool {
+    let room = |scene: &Scene, at| scene.bounds.bottom - scene.spot(at).y;
+    match (&goal.before, goal.recorded_place(), placed.found) {
+        (Some(before), Some(at), Some(found)) => {
+            room(target, found.point) < FOOT && room(before, at) > 3.0 * FOOT && shows_list(before)
+        }
+        _ => false,
+    }
 }
 
 impl Run<'_> {
@@ -93,7 +110,8 @@ impl Run<'_> {
                 .placed
                 .clone()
                 .flatten()
-                .filter(|it| self.is_credible(it, overdue || searched));
+                .filter(|it| self.is_credible(it, overdue || searched))
+                .filter(|it| overdue || searched || !is_cut_off(goal, it, look.sight.scene()));
             let weak = placed
                 .as_ref()
                 .is_some_and(|it| it.found.is_some() && !it.is_recognised());
@@ -123,7 +141,8 @@ impl Run<'_> {
             let is_elsewhere = seen.fit.is_some_and(|fit| fit < SIMILAR_SCREEN) && !scrolled;
             // A list can be scrolled back. A map that is panned too early stays so.
             let is_list = |it: &Rc<Scene>| shows_list(it) || !it.tiles.is_empty();
-            let rest = if goal.before.as_ref().is_some_and(is_list) {
+            let is_loaded = seen.progress.is_none_or(|it| it.share >= COMPLETE);
+            let rest = if is_loaded && goal.before.as_ref().is_some_and(is_list) {
                 SHORT_REST
             } else {
                 GRACE
@@ -178,13 +197,14 @@ impl Run<'_> {
         };
         let size = seen.progress.map_or(0, |it| it.lines);
         let visible = goal.effect.as_ref().is_some_and(|it| it.is_visible);
+        let reorders = goal.effect.as_ref().is_some_and(Effect::reorders);
         let grace = GRACE.max(goal.patience);
         match seen.progress.map(|it| it.share) {
             _ if goal.optional => SHORT_REST,
             Some(..STALE) if size >= LARGE_EFFECT => self.replay.options.timeout,
             Some(..STALE) => grace,
             _ if visible && !look.answered => grace,
-            _ if seen.lags && size < LARGE_EFFECT => grace,
+            _ if seen.lags && (size < LARGE_EFFECT || reorders) => grace,
             Some(ARRIVED..) if size > 1 => Duration::ZERO,
             Some(..ARRIVED) => LONG_REST,
             _ if self.last_scroll().is_some() => Duration::ZERO,
