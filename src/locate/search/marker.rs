@@ -20,8 +20,8 @@ impl Search<'_> {
     pub(super) fn by_read_name(&self, found: Option<Found>) -> Answer {
         let (source, target) = (self.alignment.source, self.alignment.target);
         let around = |spot: Spot| Rect::from(spot).grown(MARKER / 3.0, MARKER / 3.0);
-        let is_sure =
-            found.is_some_and(|it| !matches!(it.evidence, Evidence::Place | Evidence::Screen));
+        let guesses = [Evidence::Place, Evidence::Screen, Evidence::Neighbours];
+        let is_sure = found.is_some_and(|it| !guesses.contains(&it.evidence));
         let tint = source.tint(around(self.spot));
         let is_like = |[x, y]: [f32; 2]| (tint[0] - x).hypot(tint[1] - y) < VIVID / 3.0;
         let is_on_bar = || {
