@@ -3,7 +3,7 @@
 //! The finder's doubt is outweighed when something of the dot's size appears where nothing was
 //! going on, stays in its place, and is gone as soon as a tap's dot is.
 
-use super::link::{Chain, FULL, STAY, apart};
+use super::link::{Chain, FADING, FULL, STAY, apart};
 use super::observe::{Observations, Sighting, Stir};
 use crate::geometry::shifted;
 
@@ -70,11 +70,17 @@ pub fn faint_taps(
             None if turns_page(seen, first) => (LEAST_SIGHTINGS, FADING_SCORE),
             None => continue,
         };
+        // A new page hides the rest of the fade.
+        let faded = if turns_page(seen, first) {
+            FADING
+        } else {
+            FULL
+        };
         let span = first.tick as usize..=last.tick as usize;
         if chain.len() >= fewest
             && chain.iter().any(|s| s.score >= least)
             && seen.time(&last) < shifted(at, LIFE)
-            && (last.opacity < FULL || last.score < 0.5)
+            && (last.opacity < faded || last.score < 0.5)
             && !busy[span.clone()].contains(&true)
         {
             busy[span].fill(true);

@@ -17,6 +17,8 @@ const HELD: f32 = 1.5;
 const LOST_IN_FLIGHT: f32 = 0.07;
 /// The least seconds from one landing to the next at one place. Higher joins quick double taps.
 const QUICKEST_TAP: f32 = 0.115;
+/// The least seconds from the middle of a stroke to a tap on what it moved.
+const NEXT_TAP: f32 = 0.45;
 /// The seconds for which a tap's dot looks fully lit.
 const TAP: std::ops::Range<f32> = 0.06..0.2;
 /// No finger stays down, or up, for less than this many seconds.
@@ -100,12 +102,15 @@ fn only_hops(seen: &Observations, (before, after): (&[Sighting], &[Sighting])) -
         return false;
     };
     let lasts = |from: &Sighting, to: &Sighting| seconds_between(seen.time(from), seen.time(to));
-    after[0].fitted.is_none()
+    // What the app does in answer disturbs the later sightings.
+    let landing = &after[..after.len().min(3)];
+    let second = &landing[landing.len() - 1];
+    (before[before.len() - 1].fitted.and(after[0].fitted)).is_none()
         && (QUICKEST_TAP..DROPPED).contains(&lasts(first, &after[0]))
         && TAP.contains(&lasts(&after[0], end))
         && before.iter().all(|s| apart(s, first) < SAME_SPOT)
-        && (after.iter()).all(|s| apart(s, end) < SAME_SPOT && apart(s, first) > SAME_SPOT)
-        && (HOP..STAY).contains(&apart(first, end))
+        && (landing.iter()).all(|s| apart(s, second) < SAME_SPOT && apart(s, first) > SAME_SPOT)
+        && (HOP..STAY).contains(&apart(first, second))
 }
 
 fn resumes(
@@ -197,7 +202,7 @@ fn is_lost_over_content(seen: &Observations, earlier: &[Sighting], later: &[Sigh
     let ways = [way(first, last), way(last, next), way(next, end)];
     let only_fades = later.get(1).is_some_and(|s| s.opacity < FADING);
     // It may come to rest before it lifts. A tap would be longer in coming.
-    let is_soon = seconds_between(seen.time(last), seen.time(next)) < DROPPED;
+    let is_soon = seconds_between(seen.time(last), seen.time(next)) < NEXT_TAP;
     last.opacity >= FULL
         && ways[0] > STAY
         && 3 * moving > 2 * between.len()
