@@ -20,10 +20,14 @@ impl Search<'_> {
     pub(super) fn by_read_name(&self, found: Option<Found>) -> Answer {
         let (source, target) = (self.alignment.source, self.alignment.target);
         let around = |spot: Spot| Rect::from(spot).grown(MARKER / 3.0, MARKER / 3.0);
-        let guesses = [Evidence::Place, Evidence::Screen, Evidence::Neighbours];
-        let is_sure = found.is_some_and(|it| !guesses.contains(&it.evidence));
         let tint = source.tint(around(self.spot));
         let is_like = |[x, y]: [f32; 2]| (tint[0] - x).hypot(tint[1] - y) < VIVID / 3.0;
+        let has_tint = |spot: &Spot| is_like(target.tint(around(*spot)));
+        let is_sure = found.is_some_and(|it| match it.evidence {
+            Evidence::Place | Evidence::Screen | Evidence::Neighbours => false,
+            Evidence::Look => has_tint(&target.spot(it.point)),
+            _ => true,
+        });
         let is_on_bar = || {
             let beside = [-MARKER, MARKER].map(|way| Spot {
                 x: self.spot.x + way,
@@ -36,17 +40,17 @@ impl Search<'_> {
         if is_sure || tint[0].hypot(tint[1]) < VIVID || self.is_on_text() || is_on_bar() {
             return Ok(found);
         }
-        let has_tint = |spot: &Spot| is_like(target.tint(around(*spot)));
         let Some((name, was)) = read_under(source, self.spot)? else {
             return Ok(found);
         };
         let namesakes = (target.lines()?.iter()).filter(|line| same_text(&name, &line.text));
+        let is_unnamed = namesakes.clone().next().is_none();
         let mut spots = namesakes
             .map(|line| over(self.spot, was, line.area.into()))
             .filter(has_tint);
         Ok(match (spots.next(), spots.next()) {
             (Some(spot), None) => Some(self.found(spot, around(spot), Evidence::Text, 1.0)),
-            _ if is_on_photo(source, self.spot) => {
+            _ if is_unnamed || is_on_photo(source, self.spot) => {
                 found.filter(|it| has_tint(&target.spot(it.point)))
             }
             _ => found,
