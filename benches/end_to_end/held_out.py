@@ -5,7 +5,7 @@ from .scenario import Group
 from .wander import wanderings
 from .widgets import MAIL, PLACE, does
 
-HELD_OUT = wanderings(range(500, 505), "held out")
+HELD_OUT = wanderings(range(501, 506), "held out")
 HELD_OUT_PAIRS = Group("held out")
 
 
